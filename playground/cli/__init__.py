@@ -1,0 +1,1 @@
+"""The commands. Qt is loaded only to show or to export."""

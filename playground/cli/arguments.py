@@ -1,0 +1,82 @@
+"""The command line's grammar."""
+
+import argparse
+import re
+from typing import NoReturn
+
+from playground import __version__
+from playground.engine.errors import InputError, unknown
+
+COMMANDS = ("list", "inspect", "run", "render")
+EPILOG = """commands:
+  playground list [--json]                demos and data sets
+  playground inspect DATA [--json]        how a table is read
+  playground run DEMO [DATA] [--json]     fit and report
+  playground render DEMO [DATA] -o OUT    a picture, a document, a script or predictions
+
+Each has its own --help."""
+DATA_HELP = "a file, a built-in name (iris) or a generator (moons:n=2000,noise=0.25)"
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        stray = re.match(r"unrecognized arguments: (--[\w-]+)", message)
+        if stray:
+            raise unknown("option", stray[1], self._option_string_actions)
+        raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def size(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,9})[x×](\d{1,9})", text.strip().lower())
+    if not found:
+        raise argparse.ArgumentTypeError(f"“{text}” is not a size such as 1200x800")
+    return int(found[1]), int(found[2])
+
+
+def parser(command: str | None) -> Parser:
+    """For one command, or with None for the window."""
+    made = Parser(prog=f"playground {command or ''}".strip(), allow_abbrev=False)
+    add = made.add_argument
+    if command is None:
+        made.description, made.epilog = "Open the window.", EPILOG
+        made.formatter_class = argparse.RawDescriptionHelpFormatter
+        add("data", nargs="?", metavar="FILE", help="a document, a table or an exported picture")
+        add("--demo", metavar="ID", help="the demo to open on")
+        add("--version", action="version", version=f"ML Playground {__version__}")
+    elif command == "inspect":
+        add("data", metavar="DATA", help=DATA_HELP)
+    elif command != "list":
+        add("demo", metavar="DEMO", help="a demo's id, a document or an exported picture")
+        add("data", nargs="?", metavar="DATA", help=DATA_HELP)
+    if command in ("list", "inspect", "run"):
+        add("--json", action="store_true", help="print strict JSON")
+    if command != "list":
+        add("--target", metavar="C", help="the column to predict, or none")
+        add("--sheet", metavar="NAME", help="a workbook's sheet")
+        add("--header", choices=("yes", "no"), help="whether the first row names the columns")
+        add("--decimal", choices=("point", "comma"), help="the decimal mark, if it is ambiguous")
+        add("--delimiter", choices=("comma", "semicolon", "tab", "space", "bar"))
+        add("--dates", choices=("day-first", "month-first"), help="how to read 01/02/2024")
+        add("--encoding", metavar="NAME", help="a text file's encoding, such as cp1250")
+        add("--missing", metavar="TEXT", action="append", default=[], help="also means missing")
+    if command not in ("list", "inspect"):
+        add("--features", metavar="A,B", help="the columns to use, or all")
+        add("--test", metavar="FILE", help="a table of held-out rows")
+        add("--test-fraction", type=float, metavar="F", help="the share of rows to hold out")
+        add("--standardize", action="store_true", help="give features mean 0 and spread 1")
+        add("--sample", type=int, metavar="N", help="use N rows, at random")
+        add("--seed", type=int, metavar="N", help="the source of all randomness")
+        add("--set", action="append", default=[], metavar="NAME=VALUE", help="a setting")
+        add("--step", type=int, metavar="N", help="a step, from 0 (default: the last)")
+    if command == "render":
+        kinds = ".png .svg .pdf .gif .playground .py .csv"
+        add("-o", "--output", required=True, metavar="OUT", help=kinds)
+        add("--panel", default="canvas", metavar="NAME", help="a panel, or all")
+        add("--size", type=size, metavar="WxH", help="in pixels, before scaling")
+        add("--scale", type=float, metavar="S", help="pixels per pixel (default: 1)")
+        add("--theme", choices=("light", "dark", "print"), default="light")
+        add("--transparent", action="store_true", help="no background")
+        add("--embed", action=argparse.BooleanOptionalAction, help="put the document in the file")
+        add("--frames", action="store_true", help="a numbered file for each step")
+        add("--sweep", metavar="NAME=A:B[:N]", help="animate a setting instead of the steps")
+    return made

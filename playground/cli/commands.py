@@ -1,0 +1,93 @@
+"""The commands that print: `list` and `run`."""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+from playground.cli.loading import load, note
+from playground.data.recipe import SHAPES
+from playground.data.sources import INPUT_KINDS
+from playground.data.tables import TABLES
+from playground.demos.catalog import DEMOS, FAMILIES, family_of
+from playground.demos.demo import AnyDemo
+from playground.demos.spec import Spec, all_settings, values_of
+from playground.document.state import Document
+from playground.engine.errors import InputError
+from playground.figure.text import number
+from playground.runner.drawing import Drawing, Sight, finished_run
+from playground.runner.report import plain, report
+from playground.runner.run import Run
+
+
+def print_json(content: Any) -> None:
+    print(json.dumps(content, allow_nan=False))
+
+
+def list_all(arguments: Namespace) -> None:
+    datasets = [{"id": n, "title": t.title, "credit": t.credit} for n, t in TABLES.items()]
+    others = SHAPES | {name: title for kind in INPUT_KINDS for name, title in kind.builtins.items()}
+    datasets += [{"id": name, "title": title} for name, title in others.items()]
+    if arguments.json:
+        demos = [_described(demo) for demo in DEMOS.values()]
+        print_json({"demos": demos, "datasets": datasets, "lessons": []})
+        return
+    for family, members in FAMILIES.items():
+        if members:
+            print(family, *(f"  {demo.id:<22}{demo.title}" for demo in members), sep="\n")
+    print("Data", *(f"  {each['id']:<22}{each['title']}" for each in datasets), sep="\n")
+
+
+def _described(demo: AnyDemo) -> dict[str, Any]:
+    defaults = plain(values_of(Spec(demo.id)))
+    settings = [
+        {
+            "name": name, "default": defaults[name], "min": each.min,
+            "max": None if each.kind == "text" else each.max,
+            "choices": list(each.choices) if each.kind == "choice" else None,
+            "type": each.kind, "help": each.help,
+        }
+        for name, each in all_settings(demo).items()
+    ]  # fmt: skip
+    return {
+        "id": demo.id, "title": demo.title, "family": family_of(demo), "kind": demo.kind,
+        "settings": settings, "panels": ["canvas", *demo.panels(demo.task)],
+    }  # fmt: skip
+
+
+def checked_run(document: Document, asked_step: int | None) -> Run:
+    run = finished_run(document)
+    if run.error:
+        raise run.error
+    if asked_step is not None and asked_step >= len(run.history):
+        raise InputError(f"--step must be from 0 to {len(run.history) - 1}, this run's last step.")
+    return run
+
+
+def run(arguments: Namespace) -> None:
+    document, view = load(arguments, fit_all=True)
+    fitted = checked_run(document, arguments.step)
+    result = report(Drawing(fitted, document, Sight({}, view.step), strict=True))
+    for sentence in result["notes"]:
+        note(sentence)
+    if arguments.json:
+        print_json(result)
+        return
+    rows = result["rows"]
+    print(document.demo.title)
+    if result["features"]:
+        target = f", target {result['target']}" if result["target"] else ""
+        print(f"{rows['train']:,} training and {rows['test']:,} held-out rows", end="; ")
+        print(f"features {', '.join(result['features'])}{target}")
+    print(f"Step {result['step']:,} of {result['steps'] - 1:,}. {result['caption']}")
+    for title, values in (*result["metrics"].items(), ("model", result["model"])):
+        if values:
+            print(f"\n{title}", *(f"  {k:<18} {_brief(v)}" for k, v in values.items()), sep="\n")
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_brief(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        more = [f"… {len(value):,} in all"] if len(value) > 12 else []
+        return f"[{', '.join([*map(_brief, value[:12]), *more])}]"
+    return number(value, 5) if value is None or isinstance(value, float) else str(value)

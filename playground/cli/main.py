@@ -1,0 +1,58 @@
+"""The entry point."""
+
+import io
+import multiprocessing
+import os
+import sys
+from difflib import get_close_matches
+from pathlib import Path
+
+
+def main(argv: list[str] | None = None) -> int:
+    """0 on success, 2 for bad input or a bad option, 1 for a fault of ours."""
+    multiprocessing.freeze_support()
+    # As in the worker. Other thread counts sum in other orders, which changes the last digits.
+    for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[name] = "1"
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    from playground.data.limits import TooManyPoints
+    from playground.engine.errors import InputError
+    from playground.runner.run import explain
+
+    try:
+        _dispatch(sys.argv[1:] if argv is None else argv)
+    except InputError as error:
+        remedy = f" Add --sample {error.limit}." if isinstance(error, TooManyPoints) else ""
+        print(f"playground: {error}{remedy}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if os.environ.get("PLAYGROUND_DEBUG"):
+            raise
+        print(f"playground: {explain(error)}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _dispatch(argv: list[str]) -> None:
+    from playground.cli import commands
+    from playground.cli.arguments import COMMANDS, parser
+    from playground.cli.render import render
+    from playground.cli.show import show
+    from playground.data.sources import builtin_names
+    from playground.engine.errors import unknown
+
+    first = argv[0] if argv else ""
+    if first in COMMANDS:
+        chosen = {"list": commands.list_all, "run": commands.run, "render": render}[first]
+        chosen(parser(first).parse_intermixed_args(argv[1:]))
+        return
+    names_data = Path(first).exists() or first in builtin_names()
+    if not names_data and get_close_matches(first, COMMANDS, cutoff=0.65):
+        raise unknown("command", first, COMMANDS)
+    show(parser(None).parse_args(argv))

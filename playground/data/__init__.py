@@ -1,0 +1,1 @@
+"""Tables of points and other inputs: what they hold, where they come from, how they are read."""

@@ -1,0 +1,198 @@
+"""A table of points: typed columns, stable row ids and a held-out flag for each row."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from playground.data.input import Input
+from playground.data.limits import MAX_MAGNITUDE, check_shape
+from playground.engine.base import Array, Rng
+from playground.engine.errors import InputError, unknown
+
+
+def label_order(label: str) -> tuple[float, list[tuple[int, str]], str]:
+    """A sort key: numbers by value, then other labels alphabetically, with "x2" before "x10"."""
+    number = float(label) if re.fullmatch(r"[-+]?\d+(\.\d*)?(e[-+]?\d+)?", label) else np.inf
+    words = re.findall(r"\d+|\D+", label.casefold())
+    return number, [(len(word), word) if word.isdigit() else (99, word) for word in words], label
+
+
+def number_label(value: float) -> str:
+    """The shortest text that reads back as this number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers, or indices into `levels`. NaN is a missing value.
+
+    A level's index is also its color and shape. Levels stay when their last row goes.
+    """
+
+    name: str
+    values: Array
+    type: Literal["number", "category", "text"] = "number"
+    levels: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        values = np.asarray(self.values, dtype=float)
+        values.setflags(write=False)
+        object.__setattr__(self, "values", values)
+        if values.ndim != 1 or (np.abs(values) > MAX_MAGNITUDE).any():
+            raise InputError(f"Column “{self.name}” must be a list of numbers below 1e100 in size.")
+        if not self.numeric and (
+            (values < 0).any() or (values >= len(self.levels)).any() or (values % 1 > 0).any()
+        ):
+            raise InputError(f"Column “{self.name}” refers to a level that it does not have.")
+
+    @classmethod
+    def of_labels(cls, name: str, labels: list[str | None]) -> "Column":
+        levels = sorted({label for label in labels if label is not None}, key=label_order)
+        codes = {None: np.nan} | {level: float(code) for code, level in enumerate(levels)}
+        return cls(name, np.array([codes[label] for label in labels]), "category", tuple(levels))
+
+    @property
+    def numeric(self) -> bool:
+        return self.type == "number"
+
+    def text(self, row: int) -> str:
+        """One cell as it would be typed. A missing one is empty."""
+        value = self.values[row]
+        if np.isnan(value):
+            return ""
+        return number_label(value) if self.numeric else self.levels[int(value)]
+
+    def as_category(self) -> "Column":
+        """The same column with each distinct number as a level."""
+        if not self.numeric:
+            return self
+        distinct, codes = np.unique(self.values, return_inverse=True)
+        levels = tuple(number_label(value) for value in distinct[~np.isnan(distinct)])
+        return Column(self.name, np.where(np.isnan(self.values), np.nan, codes), "category", levels)
+
+    def as_number(self) -> "Column | None":
+        """The same column as numbers, if every level is one."""
+        if self.numeric:
+            return self
+        numbers = np.array([label_order(level)[0] for level in self.levels] + [np.nan])
+        if np.isinf(numbers).any():
+            return None
+        return Column(self.name, numbers[np.nan_to_num(self.values, nan=-1).astype(int)])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset(Input):
+    kind: ClassVar[str] = "table"
+    noun: ClassVar[str] = "a table of points"
+
+    columns: tuple[Column, ...]
+    ids: Array  # ascending, and never changed by an edit
+    held_out: Array
+    row_names: tuple[str, ...] = ()
+    target: str | None = None
+    shown: tuple[str, ...] = ()  # the columns across and up the canvas
+    features: tuple[str, ...] | None = None  # None: the shown columns
+    projected: bool = False  # the canvas shows the features' first two principal components
+    test_fraction: float = 0.0
+    standardize: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ids", np.asarray(self.ids, dtype=np.int64))
+        object.__setattr__(self, "held_out", np.asarray(self.held_out, dtype=bool))
+        super().__post_init__()
+        check_shape(len(self), len(self.columns))
+        shapes = {self.ids.shape, self.held_out.shape, *(c.values.shape for c in self.columns)}
+        if len(shapes) > 1 or len(self.row_names) not in (0, len(self)):
+            raise InputError("The table's columns are not equally long.")
+        if not self.columns or len(self._by_name) < len(self.columns):
+            raise InputError("The table needs columns, each with its own name.")
+        if (np.diff(self.ids) <= 0).any():
+            raise InputError("The table's row ids must ascend.")
+        for name in (*self.shown, *(self.features or ()), *filter(None, [self.target])):
+            self.column(name)
+
+    @classmethod
+    def of(cls, columns: list[Column], target: str | None = None) -> "Dataset":
+        rows = len(columns[0].values)
+        return cls(
+            columns=tuple(columns), ids=np.arange(rows), held_out=np.zeros(rows), target=target
+        )
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._by_name)
+
+    def column(self, name: str) -> Column:
+        if name not in self._by_name:
+            raise unknown("column", name, self._by_name)
+        return self._by_name[name]
+
+    def find(self, typed: str) -> str:
+        """The name of the column that a user means, whatever its case and stray spaces."""
+        alike = [name for name in self._by_name if name.casefold() == typed.strip().casefold()]
+        return alike[0] if len(alike) == 1 else self.column(typed.strip()).name
+
+    @property
+    def labels(self) -> Column | None:
+        """The target, if it holds classes."""
+        target = self.column(self.target) if self.target else None
+        return target if target and not target.numeric else None
+
+    def matrix(self, names: tuple[str, ...]) -> Array:
+        if not names:
+            return np.empty((len(self), 0))
+        return np.column_stack([self.column(name).values for name in names])
+
+    def positions(self) -> Array:
+        """Each row's place on the shown columns. Categories are scattered around their code."""
+        xy = np.zeros((len(self), 2))
+        # Steps of a low-discrepancy sequence give every id its own fixed, evenly spread offset.
+        for axis, (name, step) in enumerate(zip(self.shown, (0.7548777, 0.5698403), strict=False)):
+            column = self.column(name)
+            xy[:, axis] = column.values
+            if not column.numeric:
+                xy[:, axis] += 0.7 * (self.ids * step % 1 - 0.5)
+        return xy
+
+    def with_column(self, column: Column) -> "Dataset":
+        columns = tuple(column if each.name == column.name else each for each in self.columns)
+        return replace(self, columns=columns)
+
+    def take(self, rows: Array) -> "Dataset":
+        """The rows at these ascending indices."""
+        return replace(
+            self,
+            columns=tuple(replace(column, values=column.values[rows]) for column in self.columns),
+            ids=self.ids[rows],
+            held_out=self.held_out[rows],
+            row_names=tuple(self.row_names[row] for row in rows) if self.row_names else (),
+        )
+
+    def sample(self, rows: int, rng: Rng) -> "Dataset":
+        if rows >= len(self):
+            return self
+        sample = self.take(np.sort(rng.choice(len(self), rows, replace=False)))
+        note = f"This is a random sample of {rows:,} of the {len(self):,} rows."
+        return replace(sample, notes=(*self.notes, note))
+
+    def split(self, fraction: float, rng: Rng) -> "Dataset":
+        """Hold out this share of each class, always leaving it a training point.
+
+        With the same generator, a larger fraction holds out the same rows and more.
+        """
+        order, held_out = rng.permutation(len(self)), np.zeros(len(self), dtype=bool)
+        groups = np.nan_to_num(self.labels.values, nan=-1) if self.labels else np.zeros(len(self))
+        order = order[np.argsort(groups[order], kind="stable")]
+        for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+            held_out[rows[: min(int(fraction * len(rows) + 0.5 + 1e-9), len(rows) - 1)]] = True
+        return replace(self, held_out=held_out, test_fraction=fraction)

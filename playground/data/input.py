@@ -1,0 +1,52 @@
+"""What every kind of input (a table, a picture, baskets, …) has in common."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+
+from playground.data.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where an input came from."""
+
+    kind: Literal["drawn", "generated", "builtin", "imported"] = "drawn"
+    name: str = ""
+    credit: str = ""
+    recipe: Recipe | None = None
+    edited: bool = False  # changed by hand since, so a recipe no longer describes it
+    example: bool = False  # a demo opened on it, and the user has not touched it
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Input:
+    """An immutable input. Its fields are saved in the document according to their annotations.
+
+    A subclass sets `kind`, its name in saved files, and joins `INPUT_KINDS` in `sources.py`.
+    It checks its fields in `__post_init__`, which also guards against damaged files.
+    """
+
+    kind: ClassVar[str]
+    noun: ClassVar[str]  # for messages: "a picture"
+    builtins: ClassVar[dict[str, str]] = {}  # name -> title
+
+    origin: Origin = Origin()
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for value in self.__dict__.values():
+            if isinstance(value, np.ndarray):
+                value.setflags(write=False)
+
+    @classmethod
+    def builtin(cls, name: str, seed: int) -> Self:
+        """One of `builtins`."""
+        raise NotImplementedError
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """From the user's file, or an InputError that says what is wrong with it."""
+        raise NotImplementedError

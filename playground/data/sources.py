@@ -1,0 +1,32 @@
+"""From a name or a path to an input."""
+
+from pathlib import Path
+
+from playground.data.dataset import Dataset
+from playground.data.generators import generate, parse_recipe
+from playground.data.input import Input
+from playground.data.recipe import SHAPES
+from playground.data.tables import TABLES, load_table
+from playground.engine.errors import unknown
+
+INPUT_KINDS: tuple[type[Input], ...] = (Dataset,)
+
+
+def builtin_names() -> list[str]:
+    return [*TABLES, *SHAPES, *(name for kind in INPUT_KINDS for name in kind.builtins)]
+
+
+def load_builtin(name: str, seed: int) -> Input:
+    """A shipped input (`iris`) or a generated one (`moons:n=500`)."""
+    if name in TABLES:
+        return load_table(name)
+    if name.partition(":")[0] in SHAPES:
+        return generate(parse_recipe(name), seed)
+    for kind in INPUT_KINDS:
+        if name in kind.builtins:
+            return kind.builtin(name, seed)
+    if Path(name).suffix and ":" not in name[2:]:
+        folder = Path(name).parent
+        neighbors = [str(path) for path in folder.glob("*.*")][:1000] if folder.is_dir() else []
+        raise unknown("file", name, neighbors or builtin_names())
+    raise unknown("file, data set or generator", name.partition(":")[0], builtin_names())

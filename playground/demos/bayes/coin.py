@@ -1,0 +1,176 @@
+"""A coin: prior, likelihood and posterior, and five ways to name one number."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import step_plot
+from playground.demos.scene import Scene
+from playground.engine.bayes.coin import Coin, CoinModel, beta_density
+from playground.engine.settings import Settings, setting
+from playground.figure.colors import class_color, class_shape
+from playground.figure.edits import Append, SetSettings
+from playground.figure.marks import Area, Boxes, Lines, Mark, Points, Rule, Text, band, curve
+from playground.figure.panels import Axis, Button, Panel, Plot, Table
+from playground.figure.text import count, fixed
+from playground.figure.ticks import ticks
+
+CoinScene = Scene[Coin, CoinModel]
+ESTIMATES = {
+    "method_of_moments": "moments",
+    "maximum_likelihood": "max. likelihood",
+    "penalized": "penalized",
+    "map": "MAP",
+    "posterior_mean": "posterior mean",
+}
+ESTIMATE_SLOTS = (4, 1, 2, 3, 0)
+SHOWN_TOSSES = 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoinOptions(Settings):
+    bias: float = setting(
+        0.7, "True chance of heads", "The coin that the Toss buttons throw.", min=0, max=1
+    )
+
+
+class CoinDemo(Demo[Coin, CoinModel]):
+    id = "coin"
+    title = "Estimating a coin"
+    algorithm = Coin
+    options = CoinOptions
+    first_panels = ("tosses", "estimates", "convergence")
+    pace = 2.0
+    explanation = Explanation(
+        "How likely is heads? The likelihood says how well each θ explains h heads and t tails. "
+        "The Beta prior adds imagined tosses, and their product is the posterior. Maximum "
+        "likelihood and the method of moments take the share of heads; the penalized estimate "
+        "also pays λ(θ − ½)²; MAP takes the posterior’s peak.",
+        r"p(\theta \mid D) \propto \theta^{h+a-1}(1-\theta)^{t+b-1}",
+        (
+            "Clear, then click Heads once. Maximum likelihood says 1; the posterior is wiser.",
+            "Toss 100 a few times. The five estimates close in on each other.",
+            "Set a and b to 1. With a flat prior, MAP equals maximum likelihood.",
+        ),
+    )
+
+    def canvas(self, scene: CoinScene) -> Panel:
+        model, coin = scene.model, scene.algorithm
+        theta = np.linspace(0, 1, 1201)[1:-1]
+        prior = beta_density(theta, coin.prior_heads, coin.prior_tails)
+        likelihood = beta_density(theta, model.heads + 1, model.tails + 1)
+        posterior = beta_density(theta, model.a, model.b)
+        # A density can be infinite at 0 or 1, so those ends do not set the scale.
+        top = 1.1 * max(prior[12:-12].max(), likelihood.max(), posterior[12:-12].max())
+        low, high = model.credible_interval()
+        inside = (theta >= low) & (theta <= high)
+        marks: list[Mark] = [
+            Lines("prior", curve(theta, prior), "muted", 2, "dashed", label="prior"),
+            Lines("likelihood", curve(theta, likelihood), class_color(1), 2.2, label="likelihood"),
+            Lines("posterior", curve(theta, posterior), class_color(0), 3, label="posterior"),
+            Area(
+                "interval",
+                band(theta[inside], 0.0, posterior[inside]),
+                class_color(0),
+                label="95% of it",
+            ),
+            Rule("floor", y=0, color="faint", dash="solid"),
+        ]
+        for row, ((name, label), slot) in enumerate(
+            zip(ESTIMATES.items(), ESTIMATE_SLOTS, strict=True)
+        ):
+            value, y = getattr(model, name), -top * 0.05 * (row + 1)
+            if value is not None:
+                place, color = np.array([[value, y]]), class_color(slot)
+                side = 1 if value < 0.7 else -1
+                marks += [
+                    Lines(f"{name} stem", np.array([[value, y], [value, top]]), color, 1, "dotted"),
+                    Points(name, place, color, class_shape(slot), 11),
+                    Text(
+                        f"{name} label", place, (f"{label} {fixed(value)}",),
+                        anchor=((1 - side) / 2, 0.5), offset=(10 * side, 0), backed=True,
+                    ),
+                ]  # fmt: skip
+        heights = ticks(Axis(), 0, top, 5)[0]
+        return Plot(
+            marks,
+            Axis("θ, the chance of heads", (-0.02, 1.02)),
+            Axis(
+                "density (the likelihood scaled to area 1)",
+                (-0.29 * top, top),
+                ticks=tuple(heights),
+            ),
+            stats=(("heads", f"{model.heads:,}"), ("tails", f"{model.tails:,}")),
+        )
+
+    def buttons(self, scene: CoinScene) -> tuple[Button, ...]:
+        rng = scene.fit.rng(f"tosses after {len(scene.algorithm.tosses)}")
+        tosses = "".join(np.where(rng.random(100) < scene.options.bias, "H", "T"))
+        return (
+            Button("Heads", "Record one head.", Append("tosses", "H")),
+            Button("Tails", "Record one tail.", Append("tosses", "T")),
+            Button("Toss 10", "Throw the true coin ten times.", Append("tosses", tosses[:10])),
+            Button("Toss 100", "Throw the true coin 100 times.", Append("tosses", tosses)),
+            Button("Clear", "Forget all tosses.", SetSettings({"tosses": ""})),
+        )
+
+    def caption(self, scene: CoinScene) -> str:
+        model, mean = scene.model, fixed(scene.model.posterior_mean)
+        if not scene.step:
+            return f"Before any toss the posterior is the prior, and its mean is {mean}."
+        side = "heads" if scene.algorithm.outcomes[scene.step - 1] == "H" else "tails"
+        low, high = model.credible_interval()
+        return (
+            f"Toss {scene.step:,} was {side}. After {count(model.heads, 'head')} and "
+            f"{count(model.tails, 'tail')} the posterior mean is {mean}, and θ is between "
+            f"{fixed(low, 2)} and {fixed(high, 2)} with probability 0.95."
+        )
+
+    @panel("Tosses")
+    def tosses(self, scene: CoinScene) -> Panel:
+        """A click turns a coin over."""
+        outcomes = scene.algorithm.outcomes
+        if not scene.step:
+            return Panel(message="No tosses yet.")
+        shown = range(max(0, scene.step - SHOWN_TOSSES), scene.step)
+        columns = 6 if len(shown) <= 18 else 10
+        row, column = np.divmod(np.arange(len(shown)), columns)
+        turned = (outcomes[:i] + "HT"[outcomes[i] == "H"] + outcomes[i + 1 :] for i in shown)
+        coins = Boxes(
+            "coins", np.column_stack([column, row, column + 0.88, row + 0.88]),
+            tuple("accent" if outcomes[i] == "H" else "neutral" for i in shown), 0.25,
+            radius=99, texts=tuple(outcomes[i] for i in shown), bold=True,
+            clicks=tuple(SetSettings({"tosses": tosses}) for tosses in turned),
+        )  # fmt: skip
+        return Plot(
+            [coins], Axis(range=(0, columns)), Axis(range=(max(3, row[-1] + 1), 0)),
+            equal=True, axes=False, title=f"The last {SHOWN_TOSSES} tosses" if shown.start else "",
+        )  # fmt: skip
+
+    @panel("Estimates of θ")
+    def estimates(self, scene: CoinScene) -> Panel:
+        cells = tuple((fixed(getattr(scene.model, name)),) for name in ESTIMATES)
+        return Table(cells, row_names=tuple(ESTIMATES.values()))
+
+    @panel("Toss by toss")
+    def convergence(self, scene: CoinScene) -> Panel:
+        likeliest = scene.series(lambda model: model.maximum_likelihood)
+        means = scene.series(lambda model: model.posterior_mean)
+        curves = [
+            Lines("likeliest", likeliest, class_color(1), label="max. likelihood"),
+            Lines("mean", means, class_color(0), label="post. mean"),
+        ]
+        return step_plot(scene, curves, Axis("θ", (-0.05, 1.05)))
+
+    def report(self, scene: CoinScene) -> dict[str, Any]:
+        model = scene.model
+        return {
+            "heads": model.heads,
+            "tails": model.tails,
+            "posterior": {"a": model.a, "b": model.b},
+            "credible_interval": model.credible_interval(),
+            **{name: getattr(model, name) for name in ESTIMATES},
+        }

@@ -1,0 +1,45 @@
+"""Every demo, by family, in the order of the side panel."""
+
+from playground.demos import (
+    bayes,
+    clustering,
+    density,
+    ensembles,
+    evaluation,
+    linear,
+    neighbors,
+    neural,
+    projection,
+    regression,
+    rules,
+    trees,
+)
+from playground.demos.demo import AnyDemo
+from playground.engine.errors import unknown
+
+FAMILIES: dict[str, tuple[AnyDemo, ...]] = {
+    "Linear classifiers": linear.DEMOS,
+    "Regression": regression.DEMOS,
+    "Probability and Bayes": bayes.DEMOS,
+    "Neighbors": neighbors.DEMOS,
+    "Trees": trees.DEMOS,
+    "Ensembles": ensembles.DEMOS,
+    "Neural networks": neural.DEMOS,
+    "Clustering": clustering.DEMOS,
+    "Density": density.DEMOS,
+    "Projection": projection.DEMOS,
+    "Association rules": rules.DEMOS,
+    "Evaluation": evaluation.DEMOS,
+}
+DEMOS: dict[str, AnyDemo] = {demo.id: demo for demos in FAMILIES.values() for demo in demos}
+FIRST_DEMO = "svm"
+
+
+def find_demo(demo_id: str) -> AnyDemo:
+    if demo_id not in DEMOS:
+        raise unknown("demo", demo_id, DEMOS)
+    return DEMOS[demo_id]
+
+
+def family_of(demo: AnyDemo) -> str:
+    return next((name for name, demos in FAMILIES.items() if demo in demos), "Your own")

@@ -1,0 +1,5 @@
+"""Density."""
+
+from playground.demos.demo import AnyDemo
+
+DEMOS: tuple[AnyDemo, ...] = ()

@@ -1,0 +1,5 @@
+"""Ensembles."""
+
+from playground.demos.demo import AnyDemo
+
+DEMOS: tuple[AnyDemo, ...] = ()

@@ -1,0 +1,5 @@
+"""Evaluation."""
+
+from playground.demos.demo import AnyDemo
+
+DEMOS: tuple[AnyDemo, ...] = ()

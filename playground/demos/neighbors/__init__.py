@@ -1,0 +1,5 @@
+"""Neighbors."""
+
+from playground.demos.demo import AnyDemo
+
+DEMOS: tuple[AnyDemo, ...] = ()

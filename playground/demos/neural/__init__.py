@@ -1,0 +1,5 @@
+"""Neural networks."""
+
+from playground.demos.demo import AnyDemo
+
+DEMOS: tuple[AnyDemo, ...] = ()

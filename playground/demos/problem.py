@@ -1,0 +1,235 @@
+"""A table made ready for an algorithm, and the map between the canvas and the model's features."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playground.data.dataset import Dataset, label_order
+from playground.data.editing import typical_value
+from playground.data.limits import MAX_CELLS, MAX_COLUMNS
+from playground.data.roles import SUPERVISED, fitted_features
+from playground.engine.base import Algorithm, Array, Task
+from playground.engine.errors import InputError
+from playground.engine.preprocessing import Encoder, column_means, column_spreads
+from playground.figure.panels import Axis
+from playground.figure.text import count, listing, number, percent
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The training rows or the held-out ones."""
+
+    X: Array  # the model's features: encoded, and standardized if that is on
+    y: Array  # indices into `Problem.classes` (−1 for none), or a regression's targets
+    ids: Array
+    xy: Array  # places on the canvas
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+class Problem:
+    """`classes` names the classes that have points, sorted, and `slots` gives their colors.
+
+    A class can be entirely held out, so a model's own `classes` may be only some of the indices.
+    """
+
+    def __init__(self, dataset: Dataset, algorithm: Algorithm[Any]) -> None:
+        self.dataset, self.task = dataset, algorithm.task
+        self.features = fitted_features(dataset, self.task)
+        self.columns = [dataset.column(name) for name in self.features]
+        if not self.columns:
+            raise InputError("Choose at least one feature.")
+        raw = dataset.matrix(self.features)
+        complete = np.asarray(np.isfinite(raw).all(axis=1) | algorithm.takes_missing)
+        if self.task in SUPERVISED and dataset.target:
+            complete &= np.isfinite(dataset.column(dataset.target).values)
+        self.dropped = int((~complete).sum())
+        self._training = training = complete & ~dataset.held_out
+
+        levels = tuple(0 if column.numeric else len(column.levels) for column in self.columns)
+        self.encoder = Encoder.fit(
+            raw[training], levels, dataset.standardize, not algorithm.takes_categories
+        )
+        self._check_width()
+        X, y = self.encoder.transform(raw), self._targets(complete)
+        self.projected = dataset.projected and self.task is not Task.REGRESS and X.shape[1] >= 2
+        if self.projected:
+            self._project(X[training])
+        xy = (X - self._middle) @ self._components.T if self.projected else dataset.positions()
+        self.train, self.test = (
+            Rows(X[rows], y[rows], dataset.ids[rows], xy[rows])
+            for rows in (training, complete & dataset.held_out)
+        )
+        self.left_out = xy[~complete]
+        self.xy = xy
+
+    def _targets(self, complete: Array) -> Array:
+        labels = self.dataset.labels
+        self.classes: tuple[str, ...] = ()
+        self.slots: Array = np.empty(0, dtype=int)
+        if self.task is Task.REGRESS and self.dataset.target:
+            return self.dataset.column(self.dataset.target).values
+        if labels is None:
+            return np.full(len(self.dataset), -1)
+        codes = np.nan_to_num(labels.values, nan=-1).astype(int)
+        used = np.unique(codes[complete & (codes >= 0)]).tolist()
+        used.sort(key=lambda level: label_order(labels.levels[level]))
+        self.classes, self.slots = tuple(labels.levels[i] for i in used), np.array(used, dtype=int)
+        index = np.full(len(labels.levels) + 1, -1)
+        index[self.slots] = np.arange(len(used))
+        return np.take(index, codes)
+
+    def _check_width(self) -> None:
+        width = sum(levels or 1 for levels in self.encoder.one_hot)
+        if width > MAX_COLUMNS or width * len(self.dataset) > MAX_CELLS:
+            widest = self.features[int(np.argmax(self.encoder.one_hot))]
+            raise InputError(
+                f"One-hot encoding would make {width:,} columns, past the limit of "
+                f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. Leave “{widest}” out."
+            )
+
+    def _project(self, X: Array) -> None:
+        self._middle: Array = column_means(X)
+        centered = np.nan_to_num(X - self._middle)
+        variances, axes = np.linalg.eigh(centered.T @ centered)
+        axes = axes.T[::-1][:2]
+        self._components: Array = axes * np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]
+        self._explained = variances[::-1][:2] / (variances.sum() or 1.0)
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        """One for each column of X."""
+        return tuple(
+            f"{column.name}={level}" if levels else column.name
+            for column, levels in zip(self.columns, self.encoder.one_hot, strict=True)
+            for level in (column.levels if levels else [""])
+        )
+
+    @cached_property
+    def levels(self) -> tuple[tuple[str, ...], ...]:
+        """For each column of X, the names of its codes; none for a number or an indicator."""
+        if any(self.encoder.one_hot):
+            return ((),) * len(self.feature_names)
+        return tuple(column.levels for column in self.columns)
+
+    @property
+    def categorical(self) -> tuple[bool, ...]:
+        return tuple(bool(levels) for levels in self.levels)
+
+    @cached_property
+    def _shown(self) -> list[tuple[int, int]]:
+        """(canvas axis, feature) for each shown column that is fitted."""
+        shown = enumerate(self.dataset.shown)
+        return [(axis, self.features.index(name)) for axis, name in shown if name in self.features]
+
+    @property
+    def sliced(self) -> bool:
+        """Whether the model has features that the canvas does not show."""
+        return (
+            self.train.X.shape[1] > 2 if self.projected else len(self._shown) < len(self.features)
+        )
+
+    @cached_property
+    def _typical(self) -> Array:
+        if not self.sliced:
+            return np.zeros(len(self.columns))
+        training = self.dataset.take(np.flatnonzero(self._training))
+        return np.array([typical_value(training.column(name)) for name in self.features])
+
+    def to_model(self, xy: Array) -> Array:
+        """Places on the canvas as the model's features, with the unshown ones at their means."""
+        if self.projected:
+            X = self._middle + xy @ self._components
+            most = [len(levels) - 1 for levels in self.levels]
+            codes = np.clip(np.rint(X), 0, np.maximum(most, 0))
+            return np.asarray(np.where(self.categorical, codes, X))
+        raw = np.tile(self._typical, (len(xy), 1))
+        for axis, feature in self._shown:
+            column, values = self.columns[feature], xy[:, axis]
+            last = len(column.levels) - 1
+            raw[:, feature] = values if column.numeric else np.clip(np.rint(values), 0, last)
+        return self.encoder.transform(raw)
+
+    def along(self, x: Array) -> Array:
+        """Positions across a regression's canvas as the model's features."""
+        return self.to_model(np.column_stack([x, np.zeros(len(x))]))
+
+    def to_canvas(self, X: Array) -> Array:
+        """Points of the model's feature space, such as centers, as places on the canvas."""
+        if self.projected:
+            return np.asarray((X - self._middle) @ self._components.T)
+        raw, xy = self.encoder.inverse(X), np.tile(column_means(self.train.xy), (len(X), 1))
+        for axis, feature in self._shown:
+            xy[:, axis] = raw[:, feature]
+        return xy
+
+    @cached_property
+    def shadow(self) -> Array:
+        """S, shape (2, features): a direction v shows as S v and a covariance as S Σ Sᵀ."""
+        if self.projected:
+            return self._components
+        shadow = np.zeros((2, len(self.feature_names)))
+        starts = np.cumsum([0, *(levels or 1 for levels in self.encoder.one_hot)])
+        for axis, feature in self._shown:
+            levels = self.encoder.one_hot[feature]
+            weights = np.arange(levels) if levels else self.encoder.scale[feature]
+            shadow[axis, starts[feature] : starts[feature + 1]] = weights
+        return shadow
+
+    def axis(self, index: int) -> Axis:
+        if self.projected:
+            share = percent(self._explained[index], 0)
+            return Axis(f"principal component {index + 1} ({share} of the variance)")
+        if index >= len(self.dataset.shown):
+            return Axis(ticks=())
+        column = self.dataset.column(self.dataset.shown[index])
+        return Axis(column.name, ticks=None if column.numeric else tuple(enumerate(column.levels)))
+
+    @property
+    def equal_scales(self) -> bool:
+        origin = self.dataset.origin
+        any_height = origin.recipe is not None and origin.recipe.shape == "formula"
+        return self.projected or (origin.kind in ("drawn", "generated") and not any_height)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was done to the table on its way to the model."""
+        notes = []
+        if self.dropped:
+            verb = "was" if self.dropped == 1 else "were"
+            notes.append(f"{count(self.dropped, 'row')} with a missing value {verb} left out.")
+        encoded = [name for name, n in zip(self.features, self.encoder.one_hot, strict=True) if n]
+        if encoded:
+            notes.append(f"One-hot encoded: {listing(encoded)}.")
+        return tuple(notes)
+
+    @property
+    def canvas_notes(self) -> tuple[str, ...]:
+        """How the canvas falls short of showing the model."""
+        notes = []
+        if self.sliced:
+            where = "along the first two principal components"
+            where = where if self.projected else "with the others at their means"
+            notes.append(
+                f"Fitted on {count(len(self.features), 'feature')}. The picture is a slice "
+                f"{where}; points are judged on their whole row."
+            )
+        shown = [] if self.projected else map(self.dataset.column, self.dataset.shown)
+        if not all(column.numeric for column in shown):
+            notes.append("Points are scattered within their category so that all can be seen.")
+        return tuple(notes)
+
+    @property
+    def advice(self) -> str:
+        numeric = tuple(column.name for column in self.columns if column.numeric)
+        if self.dataset.standardize or len(numeric) < 2:
+            return ""
+        spreads = column_spreads(self.dataset.matrix(numeric)[self._training])
+        spreads = spreads[spreads > 0]
+        if not len(spreads) or spreads.max() <= 10 * spreads.min():
+            return ""
+        ratio = number(spreads.max() / spreads.min(), 2)
+        return f"One feature spreads {ratio} times as far as another. Try Standardize."

@@ -1,0 +1,5 @@
+"""Projection."""
+
+from playground.demos.demo import AnyDemo
+
+DEMOS: tuple[AnyDemo, ...] = ()

@@ -1,0 +1,5 @@
+"""Regression."""
+
+from playground.demos.demo import AnyDemo
+
+DEMOS: tuple[AnyDemo, ...] = ()

@@ -1,0 +1,5 @@
+"""Association rules."""
+
+from playground.demos.demo import AnyDemo
+
+DEMOS: tuple[AnyDemo, ...] = ()

@@ -1,0 +1,5 @@
+"""Trees."""
+
+from playground.demos.demo import AnyDemo
+
+DEMOS: tuple[AnyDemo, ...] = ()

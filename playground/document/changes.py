@@ -1,0 +1,221 @@
+"""Every way in which one document becomes the next."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground.data import editing
+from playground.data.dataset import Dataset
+from playground.data.generators import generate
+from playground.data.input import Input
+from playground.data.recipe import Recipe
+from playground.data.roles import default_features, for_task
+from playground.data.sources import load_builtin
+from playground.data.streams import stream
+from playground.demos.catalog import find_demo
+from playground.demos.spec import (
+    Spec,
+    build,
+    checked,
+    fit_values,
+    owner_of,
+    values_of,
+    with_setting,
+)
+from playground.document.state import MAX_SEED, Document
+from playground.engine.base import Task
+from playground.engine.errors import InputError
+from playground.engine.settings import settings_of
+from playground.figure import edits
+
+MOST_SHELVED = 6
+
+
+def new_document(spec: Spec, data: Input | None = None, seed: int = 0) -> Document:
+    """A demo on this input, or on its example."""
+    document = Document((checked(spec),), seed=seed)
+    return _suited(document) if data is None else with_input(document, data)
+
+
+def example_input(spec: Spec, seed: int) -> Input | None:
+    algorithm = build(spec)
+    example = find_demo(spec.demo).example_for(algorithm)
+    if example is None:
+        return None
+    data = load_builtin(example.data, seed)
+    if isinstance(data, Dataset):
+        features = default_features(data, algorithm.takes_categories)
+        data = replace(
+            data,
+            shown=example.shown or data.shown,
+            features=features if example.all_features else None,
+            standardize=example.standardize,
+        )
+        data = for_task(data, algorithm.task).split(example.test_fraction, stream(seed, "split"))
+    return replace(data, origin=replace(data.origin, example=True))
+
+
+def with_input(document: Document, data: Input) -> Document:
+    """The same demo on another input, or an InputError that says why it does not suit."""
+    demo, algorithm = document.demo, build(document.spec)
+    if isinstance(data, Dataset) and algorithm.task is not Task.OTHER:
+        data = for_task(data, algorithm.task)
+    if not demo.suits(algorithm, data):
+        nouns = [Dataset.noun] * (algorithm.task is not Task.OTHER)
+        nouns += [kind.noun for kind in demo.inputs]
+        takes = " or ".join(nouns) or "no data, only its settings"
+        raise InputError(f"This data does not suit {demo.id}, which takes {takes}.")
+    return replace(_without_interventions(document), input=data, colors=())
+
+
+def _suited(document: Document) -> Document:
+    """The user's newest input that suits the demo, or else its example. The rest are shelved."""
+    current, algorithm = document.input, build(document.spec)
+    own = [*([current] if current is not None and not current.origin.example else [])]
+    own += document.shelved
+    for data in own:
+        if not document.demo.suits(algorithm, data):
+            continue
+        try:
+            ready = for_task(data, algorithm.task) if isinstance(data, Dataset) else data
+        except InputError:
+            continue
+        others = tuple(each for each in own if each is not data)
+        colors = document.colors if data is current else ()
+        return replace(document, input=ready, shelved=others[:MOST_SHELVED], colors=colors)
+    example = example_input(document.spec, document.seed)
+    return replace(document, input=example, shelved=tuple(own[:MOST_SHELVED]), colors=())
+
+
+def choose_demo(document: Document, demo_id: str) -> Document:
+    if demo_id == document.spec.demo:
+        return document
+    remembered = {
+        **document.remembered,
+        document.spec.demo: replace(document.spec, interventions=()),
+    }
+    spec = remembered.pop(demo_id, checked(Spec(demo_id)))
+    return _current_positive(_suited(replace(document, specs=(spec,), remembered=remembered)))
+
+
+def show_example(document: Document) -> Document:
+    example = example_input(document.spec, document.seed)
+    return document if example is None else replace_input(document, example)
+
+
+def replace_input(document: Document, data: Input) -> Document:
+    return _current_positive(with_input(document, data))
+
+
+def _current_positive(document: Document) -> Document:
+    """Forget a positive class, and its threshold, that these points do not have."""
+    labels = document.dataset.labels if document.dataset is not None else None
+    positive = document.spec.settings.get("positive")
+    if positive is None or (labels is not None and positive in labels.levels):
+        return document
+    return set_settings(document, {"positive": None, "threshold": None})
+
+
+def _with_spec(document: Document, spec: Spec) -> Document:
+    return replace(document, specs=(spec, *document.specs[1:]))
+
+
+def _without_interventions(document: Document) -> Document:
+    return replace(document, specs=tuple(replace(s, interventions=()) for s in document.specs))
+
+
+def set_settings(document: Document, values: dict[str, Any]) -> Document:
+    """A change that alters the fit also ends the old run's interventions."""
+    spec = document.spec
+    for path, value in values.items():
+        spec = with_setting(spec, path, value)
+    if fit_values(spec) != fit_values(document.spec) or values.keys() & _intervened(spec):
+        spec = replace(spec, interventions=())
+    changed = _with_spec(document, spec)
+    return changed if changed.task is document.task else _suited(changed)
+
+
+def _intervened(spec: Spec) -> set[str]:
+    return {change.name for change in spec.interventions}
+
+
+def current_values(spec: Spec) -> dict[str, Any]:
+    """The settings as they stand at the end of the run."""
+    values = values_of(spec)
+    return values | {c.name: c.value for c in spec.interventions if c.name in values}
+
+
+def regenerate(document: Document, recipe: Recipe) -> Document:
+    """Points from a recipe, held out and standardized like the present ones."""
+    data, before = generate(recipe, document.seed), document.dataset
+    if before is not None:
+        data = replace(data, standardize=before.standardize)
+        data = data.split(before.test_fraction, stream(document.seed, "split"))
+    colors = document.colors
+    return replace(replace_input(document, data), colors=colors)
+
+
+def new_seed(document: Document) -> Document:
+    return replace(_without_interventions(document), seed=(document.seed + 1) % MAX_SEED)
+
+
+def hold_out(document: Document, fraction: float) -> Document:
+    if document.dataset is None:
+        return document
+    data = document.dataset.split(fraction, stream(document.seed, "split"))
+    return replace(document, input=editing.chosen(data))
+
+
+def clear(document: Document) -> Document:
+    """An empty canvas. A table gives way to plain axes, and drawn points keep their classes."""
+    data = document.dataset
+    if data is None:
+        return document
+    if data.origin.kind not in ("drawn", "generated"):
+        data = generate(Recipe.of("line" if document.task is Task.REGRESS else "moons"), 0)
+    return replace_input(document, editing.clear(data))
+
+
+def rename_class(document: Document, level: int, name: str) -> Document:
+    data = document.dataset
+    if data is None or data.labels is None:
+        return document
+    renamed = editing.rename_class(data, level, name)
+    if document.spec.settings.get("positive") == data.labels.levels[level] and renamed.labels:
+        document = set_settings(document, {"positive": renamed.labels.levels[level]})
+    return replace(document, input=renamed)
+
+
+def apply(document: Document, edit: edits.Edit) -> Document:
+    spec = document.spec
+    match edit:
+        case edits.SetSettings(values):
+            return set_settings(document, {p: _in_range(spec, p, v) for p, v in values.items()})
+        case edits.Append(name, text):
+            return set_settings(document, {name: values_of(spec)[name] + text})
+        case edits.Intervention(step, name, value):
+            if declared := settings_of(document.demo.algorithm).get(name):
+                edit = replace(edit, value=declared.check(value))
+            earlier = tuple(change for change in spec.interventions if change.step < step)
+            return _with_spec(document, replace(spec, interventions=(*earlier, edit)))
+        case edits.ClearInterventions():
+            return _without_interventions(document)
+        case edits.NewSeed():
+            return new_seed(document)
+        case edits.SetCell(row_id, column, text) if document.dataset is not None:
+            row = int(np.searchsorted(document.dataset.ids, row_id))
+            return replace(document, input=editing.type_cell(document.dataset, row, column, text))
+        case edits.SetInput(data):
+            return replace(document, input=editing.edited(data))
+    return document
+
+
+def _in_range(spec: Spec, path: str, value: Any) -> Any:
+    """A dragged number, held to its setting's range and rounded if that is whole."""
+    declared = owner_of(spec, path)[1]
+    if declared.kind not in ("int", "float") or not isinstance(value, int | float):
+        return value
+    value = value if declared.min is None else max(value, declared.min)
+    value = value if declared.max is None else min(value, declared.max)
+    return round(value) if declared.kind == "int" else value

@@ -1,0 +1,82 @@
+"""The document, which holds inputs only, and the view, which is saved with it but never undone."""
+
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playground.data.dataset import Dataset
+from playground.data.input import Input
+from playground.demos.catalog import find_demo
+from playground.demos.demo import AnyDemo
+from playground.demos.spec import Spec, build
+from playground.engine.base import Task
+from playground.engine.errors import InputError
+
+MAX_SEED = 2**63 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    specs: tuple[Spec, ...]  # one usually, several in a comparison
+    input: Input | None = None
+    seed: int = 0
+    colors: tuple[tuple[int, float, float], ...] = ()  # where each cluster color was last
+    remembered: dict[str, Spec] = field(default_factory=dict)  # other demos' settings
+    shelved: tuple[Input, ...] = ()  # the user's inputs that do not suit this demo, newest first
+
+    def __post_init__(self) -> None:
+        if not self.specs:
+            raise InputError("A document needs a demo.")
+        if not 0 <= self.seed <= MAX_SEED:
+            raise InputError(f"The seed must be a whole number from 0 to {MAX_SEED}.")
+
+    @property
+    def spec(self) -> Spec:
+        return self.specs[0]
+
+    @property
+    def demo(self) -> AnyDemo:
+        return find_demo(self.spec.demo)
+
+    @cached_property
+    def task(self) -> Task:
+        return build(self.spec).task
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return self.input if isinstance(self.input, Dataset) else None
+
+
+@dataclass(frozen=True)
+class View:
+    step: int | None = None  # None rests at the last step
+    window: tuple[float, float, float, float] | None = None  # x0, y0, x1, y1; None fits the data
+    panels: tuple[str, ...] = ()  # the small panels, where they are not the demo's first
+    large: str | None = None  # the panel that has swapped places with the canvas
+
+    def __post_init__(self) -> None:
+        if self.step is not None and self.step < 0:
+            raise InputError("Steps are numbered from 0.")
+        if self.window and not (
+            self.window[0] < self.window[2] and self.window[1] < self.window[3]
+        ):
+            raise InputError("The zoom window is empty.")
+
+
+def same(a: Any, b: Any) -> bool:
+    """Equality by value, through dataclasses, containers and arrays."""
+    if a is b:
+        return True
+    if type(a) is not type(b):
+        return False
+    if isinstance(a, np.ndarray):
+        return np.array_equal(a, b, equal_nan=a.dtype.kind == "f")
+    if is_dataclass(a):
+        return all(same(getattr(a, each.name), getattr(b, each.name)) for each in fields(a))
+    if isinstance(a, dict):
+        return a.keys() == b.keys() and all(same(a[key], b[key]) for key in a)
+    if isinstance(a, tuple) and a and not isinstance(a[0], str):
+        return len(a) == len(b) and all(map(same, a, b))
+    return bool(a == b)

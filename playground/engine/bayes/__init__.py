@@ -1,0 +1,5 @@
+"""Probability and Bayes."""
+
+from playground.engine.bayes.coin import Coin
+
+__all__ = ["Coin"]

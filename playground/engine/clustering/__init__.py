@@ -1,0 +1,5 @@
+"""Clustering."""
+
+from playground.engine.clustering.kmeans import KMeans
+
+__all__ = ["KMeans"]

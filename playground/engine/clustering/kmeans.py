@@ -1,0 +1,125 @@
+"""k-means: assign each point to its nearest center, move each center to its points' mean.
+
+Neither half can raise the cost, WSS = Σ ‖xᵢ − center(xᵢ)‖², so the loop ends. Under the L1
+metric the best center is the median, and the same loop is k-medians.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import (
+    Algorithm,
+    Array,
+    Model,
+    Rng,
+    Task,
+    as_rows,
+    seeded,
+    training_rows,
+)
+from playground.engine.clustering.starts import StartSettings
+from playground.engine.distances import minkowski_distances, squared_distances
+from playground.engine.metrics import cluster_means
+from playground.engine.settings import setting
+
+
+def point_costs(X: Array, centers: Array, metric: str) -> Array:
+    """What each point would cost at each center, shape (points, k)."""
+    return minkowski_distances(X, centers, 1) if metric == "l1" else squared_distances(X, centers)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class KMeansModel(Model):
+    centers: Array  # (k, features)
+    labels: Array  # each training point's cluster, or −1 before the first assignment
+    metric: str
+    phase: Literal["start", "assign", "move"]
+    cost: float | None = None
+    changed: int = 0  # points that switched cluster in an assignment
+    reseeded: tuple[int, ...] = ()  # empty clusters that a move sent to a far point
+    converged: bool = False
+
+    def predict(self, X: ArrayLike) -> Array:
+        """The nearest center; the first of them in a tie."""
+        return np.asarray(point_costs(as_rows(X), self.centers, self.metric).argmin(axis=1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class KMeans(StartSettings, Algorithm[KMeansModel]):
+    """One step is an assignment or a move. With restarts, the steps are those of the best run."""
+
+    restarts: int = setting(
+        5, "Restarts", "How many starts to try. The timeline shows the best.",
+        min=1, max=100, log=True, when={"init": ("random", "k-means++")},
+    )  # fmt: skip
+    metric: str = setting(
+        "l2", "Metric", "With L1 the centers are medians, which outliers barely move.",
+        choices={"l2": "L2", "l1": "L1"},
+    )  # fmt: skip
+    max_iterations: int = setting(
+        300, "Most iterations", "The limit on rounds of assigning and moving.",
+        min=1, max=10_000, log=True, advanced=True,
+    )  # fmt: skip
+
+    task = Task.CLUSTER
+    takes_start = True
+
+    def steps(
+        self, X: ArrayLike, y: Any = None, rng: Rng | None = None, start: KMeansModel | None = None
+    ) -> Iterator[KMeansModel]:
+        X, rng = training_rows(X), seeded(rng)
+        if start is not None and (len(start.centers) == self.k or start.notes):
+            starts = [(start.centers, start.notes)]
+        else:
+            tries = 1 if self.init == "manual" else self.restarts
+            starts = [self.starting_centers(X, rng) for _ in range(tries)]
+        best = starts[0]
+        if len(starts) > 1:
+            costs = np.array([deque(self._lloyd(X, *each), maxlen=1)[0].cost for each in starts])
+            # Runs that end in the same place differ by rounding, which must not pick the winner.
+            best = starts[int(np.argmax(costs <= costs.min() * (1 + 1e-9)))]
+        yield from self._lloyd(X, *best)
+
+    def _lloyd(self, X: Array, centers: Array, notes: tuple[str, ...]) -> Iterator[KMeansModel]:
+        rows, labels = np.arange(len(X)), np.full(len(X), -1, dtype=np.int16)
+
+        def model(**state: Any) -> KMeansModel:
+            return KMeansModel(
+                centers=centers, labels=labels, metric=self.metric, notes=notes, **state
+            )
+
+        yield model(phase="start")
+        costs = point_costs(X, centers, self.metric)
+        for iteration in range(self.max_iterations + 1):
+            nearest = costs.argmin(axis=1).astype(np.int16)
+            changed, labels = int((nearest != labels).sum()), nearest
+            assigned = model(phase="assign", cost=float(costs[rows, labels].sum()), changed=changed)
+            if not changed:
+                yield replace(assigned, converged=True)
+                return
+            if iteration == self.max_iterations:
+                limit = f"Stopped at the limit of {iteration} iterations before converging."
+                yield replace(assigned, notes=(*notes, limit))
+                return
+            yield assigned
+
+            centers, reseeded = self._move(X, labels, len(centers))
+            costs = point_costs(X, centers, self.metric)
+            yield model(phase="move", cost=float(costs[rows, labels].sum()), reseeded=reseeded)
+
+    def _move(self, X: Array, labels: Array, k: int) -> tuple[Array, tuple[int, ...]]:
+        """Each cluster's best center. An empty cluster restarts at the worst-served point."""
+        centers = cluster_means(X, labels, k)
+        if self.metric == "l1":
+            for cluster in np.unique(labels):
+                centers[cluster] = np.median(X[labels == cluster], axis=0)
+        empty = np.flatnonzero(np.isnan(centers[:, 0]))
+        for cluster in empty:
+            placed = centers[~np.isnan(centers[:, 0])]
+            centers[cluster] = X[point_costs(X, placed, self.metric).min(axis=1).argmax()]
+        return centers, tuple(empty.tolist())

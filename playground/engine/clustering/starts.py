@@ -1,0 +1,62 @@
+"""Where the centers of a clustering begin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.engine.base import Array, Rng
+from playground.engine.distances import squared_distances
+from playground.engine.errors import InputError
+from playground.engine.settings import Settings, setting
+
+
+def spread_out_centers(X: Array, k: int, rng: Rng, weighted: bool = True) -> Array:
+    """Up to k distinct points of X, fewer only if X has fewer.
+
+    Weighted, this is k-means++: each is drawn in proportion to its squared distance from the
+    nearest one drawn so far. Otherwise all the remaining points are equally likely.
+    """
+    chosen = [int(rng.integers(len(X)))]
+    nearest = squared_distances(X[chosen], X)[0]
+    while len(chosen) < k and nearest.any():
+        cumulative = np.cumsum(nearest if weighted else nearest > 0)
+        chosen.append(int(np.searchsorted(cumulative, rng.random() * cumulative[-1], "right")))
+        nearest = np.minimum(nearest, squared_distances(X[chosen[-1:]], X)[0])
+    return np.take(X, chosen, axis=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StartSettings(Settings):
+    """The settings of any clustering that begins from k centers."""
+
+    k: int = setting(3, "Clusters k", "How many clusters to look for.", min=1, max=20)
+    init: str = setting(
+        "k-means++", "Start", "Where the centers begin. k-means++ spreads them out.",
+        choices={"random": "Random", "k-means++": "k-means++", "manual": "By hand"},
+    )  # fmt: skip
+    centers: tuple[tuple[float, ...], ...] = setting(
+        (), "Starting centers",
+        "One center per row, like 0,0; 1,2. Or rewind to the start and drag them.",
+        kind="matrix", when={"init": ("manual",)},
+    )  # fmt: skip
+
+    @property
+    def by_hand(self) -> bool:
+        return bool(self.centers) and self.init == "manual"
+
+    def starting_centers(self, X: Array, rng: Rng) -> tuple[Array, tuple[str, ...]]:
+        """The centers, and a note if there cannot be k of them."""
+        centers = spread_out_centers(X, self.k, rng, weighted=self.init != "random")
+        if self.by_hand:
+            if len(self.centers[0]) != X.shape[1]:
+                raise InputError(
+                    f"Each starting center needs {X.shape[1]} numbers, one for each feature."
+                )
+            typed = np.array(self.centers)[: len(centers)]
+            centers[: len(typed)] = typed
+        if len(centers) == self.k:
+            return centers, ()
+        points = "is only 1 distinct point"
+        if len(centers) > 1:
+            points = f"are only {len(centers)} distinct points"
+        return centers, (f"There {points}, so k is {len(centers)} instead of {self.k}.",)

@@ -1,0 +1,3 @@
+"""Density."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Ensembles."""
+
+__all__: list[str] = []

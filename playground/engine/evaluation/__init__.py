@@ -1,0 +1,3 @@
+"""Evaluation."""
+
+__all__: list[str] = []

@@ -1,0 +1,5 @@
+"""Linear classifiers."""
+
+from playground.engine.linear.svm import SVM
+
+__all__ = ["SVM"]

@@ -1,0 +1,204 @@
+"""The support vector machine: minimize ½‖w‖² + C Σ ξᵢ with yᵢ f(xᵢ) ≥ 1 − ξᵢ and ξᵢ ≥ 0."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import (
+    Algorithm,
+    Array,
+    Classifier,
+    Rng,
+    Task,
+    as_rows,
+    spread,
+    training_classes,
+    training_rows,
+)
+from playground.engine.errors import InputError
+from playground.engine.kernels import Kernel, KernelSettings
+from playground.engine.linear.smo import Dual, smo
+from playground.engine.settings import setting
+
+# A hard margin is a soft one whose C is so large that only a street narrower than about
+# a thousandth of the data's spread would reach it.
+HARD_C = 1e7
+
+
+class Machine(NamedTuple):
+    """The two-class SVM between one pair of classes."""
+
+    negative: int
+    positive: int
+    rows: Array  # the training rows of those two classes
+    y: Array  # ±1 for each of them
+    C: Array
+    dual: Dual
+
+    @property
+    def alpha(self) -> Array:
+        return np.asarray(np.abs(self.dual.beta))
+
+    @property
+    def margins(self) -> Array:
+        """y·f(x) for each of its rows."""
+        return np.asarray(self.y * (self.y - self.dual.residual + self.dual.intercept))
+
+    @property
+    def squared_norm(self) -> float:
+        """‖w‖²"""
+        return max(0.0, float(self.dual.beta @ (self.y - self.dual.residual)))
+
+    @property
+    def dual_objective(self) -> float:
+        return float(self.alpha.sum()) - self.squared_norm / 2
+
+    @property
+    def primal_objective(self) -> float:
+        return self.squared_norm / 2 + float(self.C @ np.maximum(1 - self.margins, 0))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SVMModel(Classifier):
+    X: Array  # the training points, less `origin`
+    origin: Array
+    kernel: Kernel
+    machines: tuple[Machine, ...]
+    active: int = 0  # the machine that this step updated
+    finished: bool = False
+
+    @cached_property
+    def support_vectors(self) -> Array:
+        """The indices of the training rows whose α is not zero."""
+        return np.unique(np.concatenate([m.rows[m.dual.beta != 0] for m in self.machines]))
+
+    @cached_property
+    def coefficients(self) -> Array:
+        """yᵢαᵢ, shape (support vectors, machines)."""
+        beta = np.zeros((len(self.X), len(self.machines)))
+        for column, machine in enumerate(self.machines):
+            beta[machine.rows, column] = machine.dual.beta
+        return np.take(beta, self.support_vectors, axis=0)
+
+    @property
+    def intercepts(self) -> Array:
+        """Each machine's b."""
+        return np.asarray([machine.dual.intercept for machine in self.machines])
+
+    @property
+    def dual_objective(self) -> float:
+        return sum(machine.dual_objective for machine in self.machines)
+
+    @property
+    def primal_objective(self) -> float:
+        return sum(machine.primal_objective for machine in self.machines)
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """f(x) = Σ αᵢ yᵢ k(xᵢ, x) + b, shape (points, machines)."""
+        support = self.X[self.support_vectors]
+        sums = self.kernel.expand(as_rows(X) - self.origin, support, self.coefficients)
+        return np.asarray(sums + self.intercepts)
+
+    def scores(self, X: ArrayLike) -> Array:
+        """−f and f for two classes. Beyond two, one vote per contest won.
+
+        A class's closest contest, squashed to under half a vote, breaks ties.
+        """
+        f = self.decision_function(X)
+        if len(self.machines) == 1:
+            return np.hstack([-f, f])
+        votes = np.zeros((len(self.classes), len(f)))
+        closest = np.full(votes.shape, np.inf)
+        for machine, value in zip(self.machines, f.T, strict=True):
+            for side, lead in ((machine.positive, value), (machine.negative, -value)):
+                votes[side] += lead > 0
+                np.minimum(closest[side], lead, out=closest[side])
+        return np.asarray(votes + 0.49 * np.tanh(closest)).T
+
+
+@dataclass(frozen=True, kw_only=True)
+class SVM(KernelSettings, Algorithm[SVMModel]):
+    """One step is one SMO update. Beyond two classes, every pair gets a machine in turn."""
+
+    margin: str = setting(
+        "soft", "Margin", "A hard margin lets no point into the street.",
+        choices={"soft": "Soft", "hard": "Hard"},
+    )  # fmt: skip
+    C: float = setting(
+        1.0, "Penalty C", "The price of trespassing. A small C widens the margin.",
+        min=1e-6, max=1e6, log=True, slider=(0.01, 1000), when={"margin": ("soft",)},
+    )  # fmt: skip
+    tolerance: float = setting(
+        1e-3, "Tolerance", "Stop when no KKT condition is broken by more than this.",
+        min=1e-9, max=0.1, log=True, advanced=True,
+    )  # fmt: skip
+    max_updates: int = setting(
+        50_000, "Most updates", "The limit on SMO updates for each pair of classes.",
+        min=1, max=5_000_000, log=True, advanced=True,
+    )  # fmt: skip
+
+    task = Task.CLASSIFY
+    takes_start = True
+    max_points = 20_000
+
+    def steps(
+        self, X: ArrayLike, y: Any = None, rng: Rng | None = None, start: SVMModel | None = None
+    ) -> Iterator[SVMModel]:
+        X = training_rows(X)
+        classes, codes = training_classes(y, len(X))
+        kernel = self.kernel_for(X)
+        # The linear machine does not depend on the origin, and centering saves its digits.
+        origin = X.mean(axis=0) if kernel.name == "linear" else np.zeros(X.shape[1])
+        X = X - origin
+        C = self._bound(X, kernel)
+
+        machines, solvers = [], []
+        for index, (negative, positive) in enumerate(combinations(range(len(classes)), 2)):
+            rows = np.flatnonzero((codes == negative) | (codes == positive))
+            signs, bounds = np.where(codes[rows] == positive, 1.0, -1.0), np.full(len(rows), C)
+            beta = np.zeros(len(rows))
+            if start is not None:
+                before = start.machines[index]
+                beta = before.dual.beta / before.C * C
+            solvers.append(smo(X[rows], signs, kernel, bounds, beta, self.tolerance))
+            machines.append(Machine(negative, positive, rows, signs, bounds, next(solvers[-1])))
+
+        def model(**state: Any) -> SVMModel:
+            return SVMModel(
+                classes=classes, X=X, origin=origin, kernel=kernel, machines=tuple(machines),
+                **state,
+            )  # fmt: skip
+
+        yield model()
+        for index in range(len(machines)):
+            for dual in islice(solvers.pop(0), self.max_updates):
+                machines[index] = machines[index]._replace(dual=dual)
+                yield model(active=index)
+        yield model(finished=True, notes=self._verdict(machines))
+
+    def _bound(self, X: Array, kernel: Kernel) -> float:
+        size = float(np.abs(X).max())
+        if kernel.name == "polynomial" and kernel.degree * np.log1p(kernel.gamma * size**2) > 250:
+            raise InputError("The kernel's values overflow. Lower γ or the degree, or standardize.")
+        if self.margin == "soft":
+            return self.C
+        unit = spread(X) ** 2 if kernel.name == "linear" else kernel.diagonal(X).mean()
+        return HARD_C / float(unit)
+
+    def _verdict(self, machines: list[Machine]) -> tuple[str, ...]:
+        if self.margin == "hard" and any(m.margins.min() < 0.9 for m in machines):
+            return (
+                "No hard margin was found: this kernel cannot separate the classes, or only by "
+                "a sliver. Use a soft margin.",
+            )
+        if any(m.dual.violation > self.tolerance for m in machines):
+            return (
+                f"Stopped at the limit of {self.max_updates:,} updates before converging. "
+                "Lower C, standardize, or allow more updates.",
+            )
+        return ()

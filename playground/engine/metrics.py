@@ -1,0 +1,168 @@
+"""Scores for classifiers, regressors and clusterings. An undefined score is None."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground.engine.base import Array
+from playground.engine.distances import in_blocks, minkowski_distances
+
+
+def _ratio(top: Any, bottom: Any) -> float | None:
+    return float(top / bottom) if bottom else None
+
+
+def confusion_matrix(truth: Array, predicted: Array, classes: int) -> Array:
+    """Counts, with a row per true class and a column per predicted class."""
+    return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
+
+
+def rates(confusion: Array, positive: int) -> dict[str, float | None]:
+    """Precision, recall, specificity and F1 of one class against the rest."""
+    hits = confusion[positive, positive]
+    said, actual, total = confusion[:, positive].sum(), confusion[positive].sum(), confusion.sum()
+    return {
+        "precision": _ratio(hits, said),
+        "recall": _ratio(hits, actual),
+        "specificity": _ratio(total - actual - said + hits, total - actual),
+        "f1": _ratio(2 * hits, said + actual),
+    }
+
+
+def macro_average(values: list[float | None]) -> float | None:
+    """The mean over the classes for which a score is defined."""
+    defined = [value for value in values if value is not None]
+    return _ratio(sum(defined), len(defined))
+
+
+@dataclass(frozen=True, eq=False)
+class Roc:
+    """What happens at each threshold, from "nothing is positive" down to the lowest score."""
+
+    thresholds: Array
+    true_positives: Array
+    false_positives: Array
+
+    @property
+    def true_positive_rate(self) -> Array:
+        return np.asarray(self.true_positives / self.true_positives[-1])
+
+    @property
+    def false_positive_rate(self) -> Array:
+        return np.asarray(self.false_positives / self.false_positives[-1])
+
+    @property
+    def precision(self) -> Array:
+        """Precision at each threshold. The first, where nothing is positive, repeats the next."""
+        precision = self.true_positives[1:] / (self.true_positives + self.false_positives)[1:]
+        return np.concatenate([precision[:1], precision])
+
+    @property
+    def auc(self) -> float:
+        return float(np.trapezoid(self.true_positive_rate, self.false_positive_rate))
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.diff(self.true_positive_rate) @ self.precision[1:])
+
+
+def roc(is_positive: Array, scores: Array) -> Roc | None:
+    """The ROC curve, or None without both kinds of point. Equal scores move as one."""
+    if is_positive.all() or not is_positive.any():
+        return None
+    order = np.argsort(-scores, kind="stable")
+    ranked = scores[order]
+    ends = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
+    true_positives = np.cumsum(is_positive[order])[ends]
+    return Roc(
+        np.append(np.inf, ranked[ends]),
+        np.append(0, true_positives),
+        np.append(0, ends + 1 - true_positives),
+    )
+
+
+def calibration(is_positive: Array, probability: Array, bins: int = 10) -> tuple[Array, ...]:
+    """For each occupied bin of probability: its mean, the share of positives and the count."""
+    which = np.minimum((probability * bins + 1e-9).astype(int), bins - 1)
+    counts = np.bincount(which)
+    used = counts > 0
+    means = [np.bincount(which, each)[used] / counts[used] for each in (probability, is_positive)]
+    return means[0], means[1], counts[used]
+
+
+def regression_metrics(truth: Array, predicted: Array) -> dict[str, float | None]:
+    errors = truth - predicted
+    a, b = _deviations(truth), _deviations(predicted)
+    unexplained = _ratio(errors @ errors, a @ a)
+    pearson = _ratio(a @ b, np.linalg.norm(a) * np.linalg.norm(b))
+    return {
+        "rmse": float(np.sqrt(np.mean(errors**2))),
+        "mae": float(np.mean(np.abs(errors))),
+        "r2": None if unexplained is None else 1 - unexplained,
+        "pearson": None if pearson is None else float(np.clip(pearson, -1, 1)),
+    }
+
+
+def _deviations(values: Array) -> Array:
+    """Distances from the mean, exactly zero where the values differ only by rounding."""
+    if np.ptp(values) <= 1e-14 * np.abs(values).max():
+        return np.zeros(len(values))
+    return np.asarray(values - values.mean())
+
+
+def cluster_means(X: Array, labels: Array, clusters: int) -> Array:
+    """The mean of each cluster, shape (clusters, features). An empty one gets NaN."""
+    sums = np.column_stack([np.bincount(labels, column, clusters) for column in (X - X[0]).T])
+    counts = np.bincount(labels, minlength=clusters)
+    return np.asarray(X[0] + sums / np.where(counts, counts, np.nan)[:, None])
+
+
+def sums_of_squares(X: Array, labels: Array) -> tuple[float, float]:
+    """WSS, from points to their cluster's mean, and BSS, from those means to the grand mean."""
+    X = X - X[0]
+    means = cluster_means(X, labels, labels.max() + 1)[labels]
+    return float(((X - means) ** 2).sum()), float(((means - X.mean(axis=0)) ** 2).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Silhouettes:
+    a: Array  # mean distance to the rest of the point's own cluster
+    b: Array  # the smallest mean distance to another cluster
+    neighbor: Array  # that other cluster
+    values: Array  # (b − a) / max(a, b), and 0 for a point alone in its cluster
+
+
+def silhouettes(X: Array, labels: Array) -> Silhouettes | None:
+    """Each point's silhouette, or None unless there are from 2 to N − 1 clusters."""
+    clusters, own, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    if not 2 <= len(clusters) < len(X):
+        return None
+    grouped, starts = X[np.argsort(own, kind="stable")], np.cumsum(sizes) - sizes
+    totals = np.concatenate(
+        [
+            np.add.reduceat(minkowski_distances(X[part], grouped), starts, axis=1)
+            for part in in_blocks(len(X), len(X))
+        ]
+    )
+    rows = np.arange(len(X))
+    a = totals[rows, own] / np.maximum(sizes[own] - 1, 1)
+    means = totals / sizes
+    means[rows, own] = np.inf
+    b, longer = means.min(axis=1), np.maximum(a, means.min(axis=1))
+    values = np.divide(b - a, longer, out=np.zeros(len(X)), where=(sizes[own] > 1) & (longer > 0))
+    return Silhouettes(a, b, clusters[means.argmin(axis=1)], values)
+
+
+def adjusted_rand(first: Array, second: Array) -> float:
+    """Agreement of two groupings on which pairs belong together: 0 by chance, 1 if the same."""
+
+    def pairs(labels: Array) -> float:
+        counts = np.unique(labels, return_counts=True)[1].astype(float)
+        return float((counts * (counts - 1) / 2).sum())
+
+    a, b = (np.unique(each, return_inverse=True)[1] for each in (first, second))
+    total = len(a) * (len(a) - 1) / 2
+    expected = pairs(a) * pairs(b) / total if total else 0.0
+    best = (pairs(a) + pairs(b)) / 2
+    return 1.0 if best == expected else (pairs(a * len(a) + b) - expected) / (best - expected)

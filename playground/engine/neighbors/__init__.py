@@ -1,0 +1,3 @@
+"""Neighbors."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Projection."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Regression."""
+
+__all__: list[str] = []

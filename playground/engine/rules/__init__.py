@@ -1,0 +1,3 @@
+"""Association rules."""
+
+__all__: list[str] = []

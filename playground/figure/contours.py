@@ -1,0 +1,43 @@
+"""Level lines of a function sampled on a grid."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from playground.engine.base import Array
+from playground.figure.marks import joined
+
+
+def contour_lines(
+    xs: Array, ys: Array, values: Array, levels: Iterable[float], tolerance: float = 0.02
+) -> Array:
+    """Polylines where `values`, shape (len(ys), len(xs)), crosses the levels. xs, ys are even."""
+    from contourpy import LineType, contour_generator
+
+    generator = contour_generator(z=values, line_type=LineType.ChunkCombinedNan)
+    found = [generator.lines(float(level))[0][0] for level in levels]
+    cells = joined([np.asarray(line) for line in found if line is not None])
+    if tolerance:
+        cells = simplified(cells, tolerance)
+    spacing = [(xs[-1] - xs[0]) / (len(xs) - 1), (ys[-1] - ys[0]) / (len(ys) - 1)]
+    return np.asarray(cells * spacing + [xs[0], ys[0]])
+
+
+def smoothed(xy: Array) -> Array:
+    """Each vertex averaged with its neighbors, which takes the stairs out of a traced edge."""
+    result = xy.copy()
+    middle = (xy[:-2] + 2 * xy[1:-1] + xy[2:]) / 4
+    result[1:-1] = np.where(np.isnan(middle), xy[1:-1], middle)
+    return result
+
+
+def simplified(xy: Array, tolerance: float) -> Array:
+    """Without the vertices that lie within `tolerance` of the chord between their neighbors."""
+    for _ in range(4):
+        before, middle, after = xy[:-2:2], xy[1:-1:2], xy[2::2]
+        chord, arm = after - before, middle - before
+        height = np.abs(chord[:, 0] * arm[:, 1] - chord[:, 1] * arm[:, 0])
+        keep = np.ones(len(xy), dtype=bool)
+        keep[1:-1:2] = ~(height < tolerance * np.hypot(*chord.T))
+        xy = xy[keep]
+    return xy

@@ -1,0 +1,176 @@
+"""A model's regions at every pixel, without asking it about every pixel.
+
+Predict on a coarse grid. Mark the cells whose corners disagree with each other or with a data
+point inside, widen the marks by a cell, halve the marked cells, and repeat.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import perf_counter
+from typing import TypeAlias
+
+import numpy as np
+
+from playground.engine.base import Array
+from playground.figure.contours import contour_lines, simplified, smoothed
+from playground.figure.marks import Regions, joined
+from playground.figure.viewport import Viewport, grid_points
+
+# Positions (n, 2) -> the class index at each, and its lead over the runner-up. A lead is 0 on a
+# boundary, and 1 or more where the model is sure.
+Decide: TypeAlias = Callable[[Array], tuple[Array, Array]]
+
+COARSE = 16  # pixels between the nodes of the first grid
+PREVIEW = 4  # and of the last, in a preview
+PREVIEW_SECONDS = 0.004
+SHADE_JUMP = 0.12  # a larger change of confidence within a cell is looked into, not blurred
+MOST_PIXELS = 16_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """Classes and leads at the nodes (xs, ys), each the center of one pixel of the picture."""
+
+    xs: Array
+    ys: Array
+    labels: Array
+    leads: Array
+
+    def regions(self, key: str, slots: Array) -> Regions:
+        shades = min(128, 256 // len(slots))
+        pixels = (np.minimum(self.leads, 1) * (shades - 1) + 0.5).astype(np.uint8)
+        pixels += self.labels.astype(np.uint8) * np.uint8(shades)
+        dx, dy = self._spacing / 2
+        rect = (self.xs[0] - dx, self.ys[0] - dy, self.xs[-1] + dx, self.ys[-1] + dy)
+        return Regions(key, pixels, slots, shades, rect)
+
+    def boundary(self) -> Array:
+        """Smooth lines between the regions, placed where the leads fall to zero."""
+        pieces = []
+        present = np.flatnonzero(np.bincount(self.labels[:, 0], minlength=256))
+        changes = self.labels[:, 1:][self.labels[:, 1:] != self.labels[:, :-1]]
+        # Every border of the last class is also a border of another.
+        for label in np.union1d(present, changes)[:-1]:
+            inside = self.labels == label
+            rows, columns = (_extent(inside.any(axis=axis)) for axis in (1, 0))
+            lead = self.leads[rows, columns] + np.float32(1e-6)
+            signed = np.where(inside[rows, columns], lead, -lead)
+            cells = np.arange(len(self.xs))[columns], np.arange(len(self.ys))[rows]
+            pieces.append(contour_lines(*cells, signed, [0.0], tolerance=0))
+        cells_xy = simplified(smoothed(smoothed(joined(pieces))), 0.08)
+        return np.asarray(cells_xy * self._spacing + [self.xs[0], self.ys[0]])
+
+    def square_boundary(self) -> Array:
+        """The edges of the pixels themselves, for regions made of rectangles."""
+        upright = _runs(self.labels[:, 1:].T != self.labels[:, :-1].T)
+        level = _runs(self.labels[1:] != self.labels[:-1])[:, ::-1]
+        return np.asarray(np.vstack([upright, level]) * self._spacing + [self.xs[0], self.ys[0]])
+
+    @property
+    def _spacing(self) -> Array:
+        sizes = [len(self.xs) - 1, len(self.ys) - 1]
+        return np.divide([self.xs[-1] - self.xs[0], self.ys[-1] - self.ys[0]], sizes)
+
+
+def _extent(flags: Array) -> slice:
+    found = np.flatnonzero(flags)
+    return slice(max(0, found[0] - 1), found[-1] + 2)
+
+
+def _runs(differs: Array) -> Array:
+    """A segment from (i + ½, start − ½) to (i + ½, end − ½) for each run of True in row i."""
+    lines = np.flatnonzero(differs.any(axis=1))
+    line, place = np.nonzero(np.diff(differs[lines], axis=1, prepend=False, append=False))
+    ends = np.column_stack([lines[line] + 0.5, place - 0.5]).reshape(-1, 2, 2)
+    return np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1).reshape(-1, 2)
+
+
+def pixel_centers(view: Viewport, spacing: float, multiple: int = 1) -> tuple[Array, Array]:
+    """Centers `spacing` pixels apart that cover the view, in a multiple of `multiple` gaps."""
+
+    def centers(start: float, pixel: float, pixels: float) -> Array:
+        gaps = max(1, int(np.ceil((pixels / spacing - 1) / multiple))) * multiple
+        return np.asarray(start + pixel * spacing * (np.arange(gaps + 1) + 0.5))
+
+    return centers(view.x0, view.pixel[0], view.width), centers(view.y0, view.pixel[1], view.height)
+
+
+def pixel_spacing(view: Viewport, preview: bool) -> float:
+    """One device pixel when settled, short of a poster-sized export."""
+    if preview:
+        return PREVIEW
+    return max(1 / view.scale, float(np.sqrt(view.width * view.height / MOST_PIXELS)))
+
+
+def trace(decide: Decide, view: Viewport, anchors: Array, preview: bool) -> Field:
+    """`anchors` are places, the data points, around which an island must not be missed."""
+    began, spacing = perf_counter(), pixel_spacing(view, preview)
+    stride = 2 ** max(0, round(np.log2(COARSE / spacing)))
+    xs, ys = pixel_centers(view, spacing, stride)
+    shape = len(ys[::stride]), len(xs[::stride])
+    first_labels, first_leads = decide(grid_points(xs[::stride], ys[::stride]))
+    labels = first_labels.astype(np.uint8).reshape(shape)
+    leads = np.minimum(first_leads, 4).astype(np.float32).reshape(shape)
+
+    nodes = (anchors - [xs[0], ys[0]]) / (view.pixel * spacing)
+    seen = ((nodes >= 0) & (nodes < [len(xs) - 1, len(ys) - 1])).all(axis=1)
+    seen &= not preview or len(anchors) <= 500
+    nodes = nodes[seen].astype(int)
+    anchor_labels = decide(anchors[seen])[0] if seen.any() else np.empty(0)
+
+    while stride > 1 and not (preview and perf_counter() - began > PREVIEW_SECONDS):
+        corner = labels[:-1, :-1]
+        marked = (corner != labels[1:, :-1]) | (corner != labels[:-1, 1:])
+        marked |= corner != labels[1:, 1:]
+        column, row = (nodes // stride).T
+        odd = corner[row, column] != anchor_labels
+        marked[row[odd], column[odd]] = True
+        if not preview:
+            marked = _widened(marked)
+            if stride > 2:
+                marked |= _jumps(np.minimum(leads, 1))
+
+        stride //= 2
+        labels, leads = _doubled(labels, leads)
+        rows, columns = _new_nodes(marked)
+        if len(rows):
+            found, lead = decide(np.column_stack([xs[columns * stride], ys[rows * stride]]))
+            labels[rows, columns], leads[rows, columns] = found, np.minimum(lead, 4)
+    if not preview and len(nodes):
+        # An island smaller than a pixel still shows, in the pixel that holds its point.
+        column, row = np.rint((anchors[seen] - [xs[0], ys[0]]) / (view.pixel * spacing)).T
+        labels[row.astype(int), column.astype(int)] = anchor_labels
+    return Field(xs[::stride], ys[::stride], labels, leads)
+
+
+def _widened(marked: Array) -> Array:
+    tall = marked.copy()
+    tall[1:] |= marked[:-1]
+    tall[:-1] |= marked[1:]
+    wide = tall.copy()
+    wide[:, 1:] |= tall[:, :-1]
+    wide[:, :-1] |= tall[:, 1:]
+    return wide
+
+
+def _jumps(shade: Array) -> Array:
+    diagonal = np.abs(shade[:-1, :-1] - shade[1:, 1:])
+    return np.asarray(np.maximum(diagonal, np.abs(shade[1:, :-1] - shade[:-1, 1:])) > SHADE_JUMP)
+
+
+def _doubled(labels: Array, leads: Array) -> tuple[Array, Array]:
+    """The grid with a node between every two: labels copied, leads interpolated."""
+    fine = np.empty((2 * leads.shape[0] - 1, 2 * leads.shape[1] - 1), dtype=np.float32)
+    fine[::2, ::2] = leads
+    fine[::2, 1::2] = (leads[:, :-1] + leads[:, 1:]) / 2
+    fine[1::2] = (fine[:-1:2] + fine[2::2]) / 2
+    return labels.repeat(2, axis=1)[:, :-1].repeat(2, axis=0)[:-1], fine
+
+
+def _new_nodes(marked: Array) -> tuple[Array, Array]:
+    """The rows and columns, in the doubled grid, of the marked cells' centers and side middles."""
+    wanted = np.zeros((2 * marked.shape[0] + 1, 2 * marked.shape[1] + 1), dtype=bool)
+    row, column = np.divmod(np.flatnonzero(marked), marked.shape[1])
+    for down, across in ((0, 1), (1, 0), (1, 1), (1, 2), (2, 1)):
+        wanted[2 * row + down, 2 * column + across] = True
+    return np.divmod(np.flatnonzero(wanted), wanted.shape[1])

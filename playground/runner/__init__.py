@@ -1,0 +1,1 @@
+"""Document in, figure out: directly, or in the worker process."""

@@ -1,0 +1,186 @@
+"""A run, seen at one step and size, as a figure."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.data.limits import MAX_CANVAS_POINTS, TooManyPoints
+from playground.data.streams import stream
+from playground.demos.kinds.canvas import canvas_view, data_points, data_window, point_canvas
+from playground.demos.kinds.cluster_colors import color_places
+from playground.demos.scene import AnyScene, Scene
+from playground.demos.spec import options_of
+from playground.document.state import Document
+from playground.engine.base import Task
+from playground.engine.errors import InputError
+from playground.figure.edits import SetInput
+from playground.figure.marks import Rect
+from playground.figure.panels import CANVAS, Button, Figure, Panel, Plot, Size
+from playground.figure.viewport import Viewport
+from playground.runner.run import Run, explain
+
+USUAL_SIZE = (900, 600)
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What is being looked at."""
+
+    sizes: dict[str, Size]  # of the panels that are wanted, by key
+    step: int | None = None
+    window: Rect | None = None
+    scale: float = 1.0
+
+
+class Drawing:
+    """Errors become messages in the figure, unless `strict`, when they are raised."""
+
+    def __init__(
+        self,
+        run: Run,
+        document: Document,
+        sight: Sight,
+        *,
+        index: int = 0,
+        preview: bool = False,
+        strict: bool = False,
+    ) -> None:
+        self.run, self.sight, self.strict, self.preview = run, sight, strict, preview
+        self.error = run.error
+        self.size = sight.sizes.get(CANVAS, USUAL_SIZE)
+        self.view = Viewport(0, 0, 1, 1, *self.size, sight.scale)
+        if run.problem:
+            self.window = sight.window or data_window(run.problem)
+            self.view = canvas_view(run.problem, self.window, self.size, sight.scale)
+        if self.error is not None:
+            if strict:
+                raise self.error
+            return
+        last = len(run.history) - 1
+        step = last if sight.step is None else min(sight.step, last)
+        self.infos = run.demo.panels(run.fit.algorithm.task)
+        self.scene: AnyScene = Scene(
+            run.demo, run.fit, options_of(document.specs[index]), run.history, step,
+            run.history[step], self.view, self.size, sight.sizes, preview, run.finished,
+            document.colors,
+        )  # fmt: skip
+
+    def figure(self) -> Figure:
+        """The canvas and the words. The other panels follow from `panel` and `slow_panel`."""
+        if self.error is None:
+            try:
+                return self._figure()
+            except Exception as error:
+                if self.strict:
+                    raise
+                self.error = error
+        return self._failure(self.error)
+
+    def _figure(self) -> Figure:
+        scene, demo, problem = self.scene, self.run.demo, self.run.problem
+        panels = {}
+        if CANVAS in self.sight.sizes:
+            if problem and len(problem.xy) > MAX_CANVAS_POINTS:
+                raise TooManyPoints("The canvas", MAX_CANVAS_POINTS, len(problem.xy))
+            canvas = demo.canvas(scene)
+            notes = (*self.notes(), *canvas.notes)
+            panels[CANVAS] = self._finished(canvas, notes=notes)
+        clusters = problem is not None and scene.algorithm.task is Task.CLUSTER
+        return Figure(
+            panels, demo.caption(scene), scene.step, len(scene.history), demo.buttons(scene),
+            advice=problem.advice if problem and not self.preview else "",
+            finished=scene.finished,
+            preview=self.preview,
+            colors=color_places(scene) if clusters and scene.finished else None,
+        )  # fmt: skip
+
+    def _finished(self, canvas: Panel, **words: Any) -> Panel:
+        if isinstance(canvas, Plot) and canvas.of_data:
+            words["window"] = self.window
+        return replace(canvas, title=canvas.title or self.run.demo.title, **words)
+
+    def notes(self) -> tuple[str, ...]:
+        data, problem = self.run.document.input, self.run.problem
+        given = (*(() if data is None else data.notes), *(problem.notes if problem else ()))
+        return tuple(dict.fromkeys((*self.run.demo.notes(self.scene), *given)))
+
+    def _failure(self, error: Exception) -> Figure:
+        """The user's points, still there to be edited, under the message."""
+        message, problem = explain(error), self.run.problem
+        canvas, buttons = Panel(), []
+        if problem and len(problem.xy) <= MAX_CANVAS_POINTS:
+            canvas = point_canvas(problem, self.view, data_points(problem))
+            canvas = replace(canvas, notes=problem.notes)
+        if problem and isinstance(error, TooManyPoints):
+            sample = problem.dataset.sample(error.limit, stream(self.run.document.seed, "sample"))
+            label = f"Use a sample of {error.limit:,}"
+            buttons.append(Button(label, "Keep this many rows, at random.", SetInput(sample)))
+        infos = self.run.demo.panels(problem.task if problem else self.run.demo.task)
+        panels = {key: Panel(title=infos[key].title) for key in self.sight.sizes if key in infos}
+        panels[CANVAS] = self._finished(canvas, message=message)
+        fault = not isinstance(error, InputError)
+        return Figure(panels, buttons=tuple(buttons), error=message, fault=fault)
+
+    def keys(self, slow: bool) -> list[str]:
+        """The wanted panels that are background work, or those that are not."""
+        infos = {} if self.error else self.infos
+        return [key for key in self.sight.sizes if key in infos and infos[key].slow == slow]
+
+    def panel(self, key: str) -> Panel:
+        try:
+            drawn = self.infos[key].draw(replace(self.scene, size=self.sight.sizes[key]))
+        except Exception as error:
+            drawn = self._apology(error)
+        return self._titled(key, drawn)
+
+    def slow_panel(self, key: str) -> Iterator[Panel | None]:
+        """Its progress is kept with the fit, so another look carries on where this one stopped."""
+        memo_key = ("panel", key, self.sight.sizes[key], repr(self.scene.options))
+        state: dict[str, Any] = self.run.fit.memo(memo_key, dict)
+        if not state:
+            last = len(self.run.history) - 1
+            scene = replace(
+                self.scene, step=last, model=self.run.history[last], size=self.sight.sizes[key],
+                cache={},
+            )  # fmt: skip
+            state.update(work=self.infos[key].draw(scene), panel=None)
+        yield state["panel"]
+        while True:
+            try:
+                drawn = next(state["work"])
+            except StopIteration:
+                return
+            except Exception as error:
+                drawn = self._apology(error)
+            if drawn is not None:
+                drawn = state["panel"] = self._titled(key, drawn)
+            yield drawn
+
+    def _apology(self, error: Exception) -> Panel:
+        if self.strict and not isinstance(error, InputError):
+            raise error
+        return Panel(message=explain(error))
+
+    def _titled(self, key: str, drawn: Panel) -> Panel:
+        return replace(drawn, title=drawn.title or self.infos[key].title)
+
+    def whole(self) -> Figure:
+        """The figure with every wanted panel, however long that takes."""
+        figure = self.figure()
+        figure.panels.update({key: self.panel(key) for key in self.keys(slow=False)})
+        for key in self.keys(slow=True):
+            figure.panels[key] = [Panel(), *filter(None, self.slow_panel(key))][-1]
+        return figure
+
+
+def finished_run(document: Document, index: int = 0) -> Run:
+    run = Run(document, index)
+    run.advance(np.inf)
+    return run
+
+
+def draw(document: Document, sight: Sight, strict: bool = True) -> Figure:
+    """Fit and draw in this process."""
+    return Drawing(finished_run(document), document, sight, strict=strict).whole()

@@ -1,0 +1,81 @@
+"""What the window and the worker say to each other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from playground.document.state import Document
+from playground.engine.base import Array
+from playground.figure.panels import Answer, Figure, Panel
+from playground.runner.drawing import Drawing, Sight
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message:
+    serial: int  # rises with every request; a reply carries its request's
+    index: int = 0  # which of the document's specs
+
+
+@dataclass(frozen=True)
+class FitRequest(Message):
+    """A new document. It is refitted unless only its looks changed."""
+
+    document: Document
+    revision: int
+    sight: Sight
+    gesture: bool = False
+
+
+@dataclass(frozen=True)
+class ViewRequest(Message):
+    sight: Sight
+    gesture: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Query(Message):
+    """`key` is "why", CANVAS for a hover there, or the key of a hovered mark."""
+
+    key: str
+    xy: Array | None = None
+    element: int | None = None  # the row's id on the canvas
+
+
+@dataclass(frozen=True)
+class Errand(Message):
+    """Background work on the finished fit, such as drawing it at an export's size."""
+
+    sight: Sight
+    work: Callable[[Drawing], Any]
+    document: Document | None = None  # another one to fit for the purpose
+
+
+@dataclass(frozen=True)
+class Drawn(Message):
+    revision: int
+    figure: Figure
+
+
+@dataclass(frozen=True)
+class PanelsDrawn(Message):
+    panels: dict[str, Panel]
+    complete: bool = False  # nothing more will come for this request
+
+
+@dataclass(frozen=True)
+class Answered(Message):
+    answer: Answer
+
+
+@dataclass(frozen=True)
+class ErrandDone(Message):
+    result: Any
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Alive(Message):
+    """Long work that has nothing to show yet is still going on."""
+
+
+Request: TypeAlias = FitRequest | ViewRequest | Query | Errand

@@ -1,0 +1,77 @@
+"""The window's end of the worker process. Nothing here ever blocks its caller."""
+
+import multiprocessing
+import pickle
+import threading
+from collections.abc import Callable
+
+from playground.runner import worker
+from playground.runner.messages import FitRequest, Request, ViewRequest
+
+
+class WorkerProcess:
+    """`receive` is called on a thread with each pickled reply, and with None if the worker dies.
+
+    The two threads only move bytes, so they hold the interpreter for microseconds.
+    `setup`, a module's function, runs in the worker first.
+    """
+
+    def __init__(
+        self, receive: Callable[[bytes | None], None], setup: Callable[[], None] | None = None
+    ) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._connection, theirs = context.Pipe()
+        self._process = context.Process(target=worker.main, args=(theirs, setup), daemon=True)
+        self._process.start()
+        theirs.close()
+        self._receive = receive
+        self._waiting: dict[tuple[type, int], bytes] = {}
+        self._changed = threading.Condition()
+        self._stopped = False
+        self._threads = [threading.Thread(target=f, daemon=True) for f in (self._write, self._read)]
+        for thread in self._threads:
+            thread.start()
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid
+
+    def send(self, request: Request) -> None:
+        """Of each kind, only the newest waiting request for a spec is kept."""
+        content = pickle.dumps(request, protocol=5)
+        with self._changed:
+            if isinstance(request, FitRequest):
+                self._waiting.pop((ViewRequest, request.index), None)
+            self._waiting.pop((type(request), request.index), None)
+            self._waiting[type(request), request.index] = content
+            self._changed.notify()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopped = True
+            self._changed.notify()
+        self._process.kill()
+        self._process.join()
+        for thread in self._threads:
+            thread.join()
+        self._connection.close()
+
+    def _write(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._stopped)
+                if self._stopped:
+                    return
+                content = self._waiting.pop(next(iter(self._waiting)))
+            try:
+                self._connection.send_bytes(content)
+            except OSError:
+                return
+
+    def _read(self) -> None:
+        try:
+            while True:
+                self._receive(self._connection.recv_bytes())
+        except (EOFError, OSError):
+            if not self._stopped:
+                self._receive(None)

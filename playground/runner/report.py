@@ -1,0 +1,60 @@
+"""A run as the plain values that `playground run` prints."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from playground.demos.kinds import KINDS
+from playground.demos.spec import Spec, values_of
+from playground.runner.drawing import Drawing
+
+
+def plain(value: Any) -> Any:
+    """Strict JSON values: an undefined number is None."""
+    if isinstance(value, Spec):
+        return {"demo": value.demo, "settings": plain(values_of(value))}
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def report(drawing: Drawing) -> dict[str, Any]:
+    scene, demo, problem = drawing.scene, drawing.run.demo, drawing.run.problem
+    kind = KINDS[scene.algorithm.task]
+    metrics: dict[str, Any] = {"train": None, "test": None}
+    predictions, sizes = dict(metrics), {"train": 0, "test": 0, "dropped": 0}
+    if problem is None:
+        metrics["train"] = demo.metrics(scene, None)
+    else:
+        sizes["dropped"] = problem.dropped
+        for name, rows in (("train", problem.train), ("test", problem.test)):
+            if len(rows):
+                sizes[name], metrics[name] = len(rows), demo.metrics(scene, rows)
+                predictions[name] = kind.predictions(scene, rows)
+    advice = [problem.advice] if problem and problem.advice else []
+    content = {
+        "demo": demo.id,
+        "settings": values_of(drawing.run.spec) | _own_options(drawing),
+        "features": problem.features if problem else [],
+        "target": problem.dataset.target if problem else None,
+        "rows": sizes,
+        "steps": len(scene.history),
+        "step": scene.step,
+        "caption": demo.caption(scene),
+        "notes": [*drawing.notes(), *kind.notes(scene), *advice],
+        "model": kind.report(scene) | demo.report(scene),
+        "metrics": metrics,
+        "predictions": predictions,
+    }
+    return dict(plain(content))
+
+
+def _own_options(drawing: Drawing) -> dict[str, Any]:
+    """A run outlives changes to view-only settings, so take those from the scene."""
+    own = values_of(drawing.run.spec)
+    return {name: value for name, value in vars(drawing.scene.options).items() if name in own}

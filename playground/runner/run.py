@@ -1,0 +1,106 @@
+"""One run of one spec: its steps so far, or the reason that there are none."""
+
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from playground.data.dataset import Dataset
+from playground.data.limits import TooManyPoints
+from playground.demos.catalog import find_demo
+from playground.demos.problem import Problem
+from playground.demos.scene import Fit
+from playground.demos.spec import build, fit_values
+from playground.document.state import Document, same
+from playground.engine.errors import InputError
+from playground.runner.history import History
+
+
+def explain(error: Exception) -> str:
+    """A message for the user: the error's own if it is about the input, else where it arose."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Use fewer points or smaller settings."
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"This demo has a fault: {type(error).__name__}: {error}{place}. Your points are safe."
+
+
+class Run:
+    """With `before`, it starts from that run's newest model if the algorithm and the rows allow."""
+
+    def __init__(self, document: Document, index: int = 0, before: "Run | None" = None) -> None:
+        self.document, self.spec = document, document.specs[index]
+        self.demo = find_demo(self.spec.demo)
+        self.error: Exception | None = None
+        self.finished = self.warm = False
+        self.problem: Problem | None = None
+        self.history = History(lambda: iter(()))
+        try:
+            self._begin(before)
+        except Exception as error:
+            self.error, self.finished = error, True
+
+    def _begin(self, before: "Run | None") -> None:
+        algorithm, data = build(self.spec), self.document.input
+        if isinstance(data, Dataset):
+            self.problem = Problem(data, algorithm)
+            most = algorithm.max_points
+            if most is not None and len(self.problem.train) > most:
+                raise TooManyPoints(self.demo.title, most, len(self.problem.train))
+        fit = Fit(algorithm, data, self.problem, self.document.seed, self.spec.interventions)
+        self.fit: Fit[Any] = fit
+        start = None
+        if before is not None and algorithm.takes_start and self._follows(before):
+            start, self.warm = before.history[len(before.history) - 1], True
+        demo = self.demo
+        self.history = History(lambda: demo.steps(fit, start))
+        self._steps: Iterator[Any] = demo.steps(fit, start)
+
+    def _follows(self, before: "Run") -> bool:
+        """The same rows and classes, and settings that differ only as a slider makes them."""
+        new, old = self.problem, before.problem
+        if before.error or not len(before.history) or new is None or old is None:
+            return False
+        if (self.spec.demo, self.spec.interventions) != (
+            before.spec.demo,
+            before.spec.interventions,
+        ):
+            return False
+        values = zip(fit_values(self.spec).values(), fit_values(before.spec).values(), strict=True)
+        return (
+            all(a == b or isinstance(a, float) for a, b in values)
+            and new.feature_names == old.feature_names
+            and np.array_equal(new.train.ids, old.train.ids)
+            and (not new.classes or np.array_equal(new.train.y, old.train.y))
+        )
+
+    def serves(self, document: Document, index: int) -> bool:
+        """Whether this is also the run of another document, which differs only in its looks."""
+        spec, own = document.specs[index], self.spec
+        return (
+            (spec.demo, spec.interventions, document.seed)
+            == (own.demo, own.interventions, self.document.seed)
+            and fit_values(spec) == fit_values(own)
+            and same(document.input, self.document.input)
+        )
+
+    def advance(self, seconds: float = np.inf) -> None:
+        """Take steps until the time is up or the run ends."""
+        if self.finished:
+            return
+        deadline = perf_counter() + seconds
+        try:
+            for model in self._steps:
+                self.history.append(model)
+                if perf_counter() > deadline:
+                    return
+            if not len(self.history):
+                raise RuntimeError("the algorithm yielded no step")
+        except Exception as error:
+            self.error = error
+        self.finished = True

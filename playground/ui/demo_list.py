@@ -1,0 +1,108 @@
+"""The left column: the demos by family, with search."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+
+from playground.demos.catalog import FAMILIES
+from playground.document.changes import choose_demo
+from playground.ui.controller import Controller
+from playground.ui.render.ink import font
+from playground.ui.style import current_theme, stack
+
+ID = Qt.ItemDataRole.UserRole
+
+
+class DemoList(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self.controller = controller
+        self.setFixedWidth(214)
+        self.search = QLineEdit(placeholderText="Search demos   Ctrl+K", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search demos")
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._choose_best)
+        self.tree = QTreeWidget()
+        self.tree.setHeaderHidden(True)
+        self.tree.setIndentation(0)
+        self.tree.setExpandsOnDoubleClick(False)
+        self.tree.setAccessibleName("Demos")
+        self.tree.setRootIsDecorated(False)
+        self.tree.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.items: dict[str, QTreeWidgetItem] = {}
+        self._words: dict[str, str] = {}
+        self._families: list[tuple[QTreeWidgetItem, str]] = []
+        for family, demos in FAMILIES.items():
+            if not demos:
+                continue
+            parent = QTreeWidgetItem(self.tree)
+            parent.setFont(0, font(11, bold=True))
+            parent.setSizeHint(0, QSize(0, 33))
+            parent.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            self._families.append((parent, family))
+            for demo in demos:
+                item = self.items[demo.id] = QTreeWidgetItem(parent, [f"    {demo.title}"])
+                item.setSizeHint(0, QSize(0, 27))
+                item.setData(0, ID, demo.id)
+                item.setToolTip(0, demo.title)
+                self._words[demo.id] = (
+                    f"{demo.id} {demo.title} {family} {demo.explanation.text}".casefold()
+                )
+        self.tree.itemClicked.connect(self._activate)
+        self.tree.itemActivated.connect(self._choose)
+        self.tree.itemExpanded.connect(self.restyle)
+        self.tree.itemCollapsed.connect(self.restyle)
+        column = stack(self, spacing=6)
+        column.addWidget(self.search)
+        column.addWidget(self.tree)
+        self._current = ""
+        controller.document_changed.connect(self._sync)
+        self._sync()
+
+    def restyle(self) -> None:
+        for parent, family in self._families:
+            parent.setText(0, f"{'▾' if parent.isExpanded() else '▸'} {family.upper()}")
+            parent.setForeground(0, QColor(current_theme().roles["muted"]))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.search.clear()
+        elif event.key() == Qt.Key.Key_Down:
+            self.tree.setFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def _sync(self) -> None:
+        demo_id = self.controller.document.spec.demo
+        if demo_id != self._current and demo_id in self.items:
+            self._current = demo_id
+            self.tree.setCurrentItem(self.items[demo_id])
+            self.tree.scrollToItem(self.items[demo_id])
+
+    def _activate(self, item: QTreeWidgetItem) -> None:
+        if item.childCount():
+            item.setExpanded(not item.isExpanded())
+        self._choose(item)
+
+    def _choose(self, item: QTreeWidgetItem) -> None:
+        if demo_id := item.data(0, ID):
+            self.controller.change(lambda document: choose_demo(document, demo_id))
+
+    def _filter(self, text: str) -> None:
+        words = text.casefold().split()
+        for demo_id, item in self.items.items():
+            item.setHidden(not all(word in self._words[demo_id] for word in words))
+        for parent, _ in self._families:
+            children = [item for item in self.items.values() if item.parent() is parent]
+            parent.setHidden(all(child.isHidden() for child in children))
+            parent.setExpanded(bool(words) or self.items.get(self._current) in children)
+
+    def _choose_best(self) -> None:
+        """The demo whose id or title matches earliest."""
+        text = self.search.text().casefold().strip()
+        found = [demo_id for demo_id, item in self.items.items() if not item.isHidden()]
+        if found and text:
+            best = min(found, key=lambda i: (i != text, (self._words[i] + text).find(text)))
+            self._choose(self.items[best])
+            self.search.clear()
+            self.search.clearFocus()

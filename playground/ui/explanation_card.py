@@ -1,0 +1,75 @@
+"""How it works: a few sentences, the formula, and things to try."""
+
+from functools import lru_cache
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QWidget
+
+from playground.ui.controller import Controller
+from playground.ui.controls import ROW_WIDTH
+from playground.ui.style import Card, current_theme, label
+
+LINE_GAP = 6
+
+
+@lru_cache(maxsize=256)
+def typeset(latex: str, color: str) -> bytes:
+    import ziamath
+
+    ziamath.config.svg2 = False  # Qt draws garbage from the SVG 2 form
+    return str(ziamath.Latex(latex, size=17, color=color).svg()).encode()
+
+
+class Formula(QWidget):
+    """Lines of LaTeX, each shrunk if it is wider than the card."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lines: list[tuple[QSvgRenderer, QRectF]] = []
+
+    def show_latex(self, latex: str) -> None:
+        self.setAccessibleName(f"Formula: {latex}")
+        self._lines, top = [], 0.0
+        for line in filter(None, latex.splitlines()):
+            renderer = QSvgRenderer(typeset(line, current_theme().roles["ink"]))
+            size = renderer.viewBoxF().size()
+            size *= min(1.0, ROW_WIDTH / size.width())
+            self._lines.append((renderer, QRectF(0, top, size.width(), size.height())))
+            top += size.height() + LINE_GAP
+        self.setFixedHeight(max(0, round(top - LINE_GAP) + 1))
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(ROW_WIDTH, self.height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for renderer, rect in self._lines:
+                renderer.render(painter, rect)
+
+
+class ExplanationCard(Card):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__("How it works")
+        self.controller = controller
+        self.text, self.formula, self.tries = label(wrap=True), Formula(), label(wrap=True)
+        for widget in (self.text, self.formula, label("TRY THIS", "heading"), self.tries):
+            self.box.addWidget(widget)
+        self.box.addStretch(1)
+        self._shown: object = None
+        # Typesetting is slow, so it waits until the demo's first picture is up.
+        controller.panels_changed.connect(self._follow)
+
+    def _follow(self, keys: list[str]) -> None:
+        if "canvas" not in keys or self.controller.figure.error:
+            self.sync()
+
+    def sync(self) -> None:
+        demo = self.controller.document.demo
+        if self._shown != (demo, current_theme()):
+            self._shown = demo, current_theme()
+            self.text.setText(demo.explanation.text)
+            self.formula.show_latex(demo.explanation.formula)
+            self.tries.setText("\n\n".join(demo.explanation.tries))

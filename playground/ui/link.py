@@ -1,0 +1,91 @@
+"""The worker process as Qt signals, replaced if it hangs or dies."""
+
+import gc
+import pickle
+import sys
+from collections.abc import Callable
+from time import monotonic
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from playground.runner.messages import ErrandDone, FitRequest, PanelsDrawn, Request
+from playground.runner.process import WorkerProcess
+
+# Seconds of silence after which a busy worker is given up: if a newer document waits, and if not.
+IMPATIENT, PATIENT = 6.0, 90.0
+
+
+class Link(QObject):
+    replied = Signal(object)
+    replaced = Signal(bool)  # whether it is worth asking for the same document again
+    _arrived = Signal(object)
+
+    def __init__(self, parent: QObject, setup: Callable[[], None] | None = None) -> None:
+        super().__init__(parent)
+        self._setup = setup
+        self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._watchdog = QTimer(self, interval=500)
+        self._watchdog.timeout.connect(self._check)
+        self._awaited: dict[type, int] = {}
+        self._last_death: int | None = None
+        self._revision = -1
+        # A collection that starts on a thread would destroy widgets there, so `_deliver` collects.
+        gc.disable()
+        sys.setswitchinterval(0.0005)
+        self._start()
+
+    def _start(self) -> None:
+        self._heard_at, self._fits_since_heard, self._started = monotonic(), 0, False
+        self._awaited.clear()
+        self.process: WorkerProcess | None = WorkerProcess(self._arrived.emit, self._setup)
+
+    def send(self, request: Request, awaiting: type | None = None) -> None:
+        """`awaiting` is the kind of reply that ends the work on it."""
+        if self.process is None:
+            return
+        if not self._awaited:
+            self._heard_at = monotonic()
+        if isinstance(request, FitRequest):
+            self._fits_since_heard += 1
+            self._revision = request.revision
+        if awaiting:
+            self._awaited[awaiting] = request.serial
+            if not self._watchdog.isActive():
+                self._watchdog.start()
+        self.process.send(request)
+
+    def stop(self) -> None:
+        self._watchdog.stop()
+        if self.process:
+            self.process.stop()
+        self.process = None
+
+    def replace(self, retry: bool) -> None:
+        self.stop()
+        self._start()
+        self.replaced.emit(retry)
+
+    def _deliver(self, content: bytes | None) -> None:
+        if self.process is None:
+            return
+        if content is None:
+            again, self._last_death = self._last_death == self._revision, self._revision
+            self.replace(retry=not again)
+            return
+        reply = pickle.loads(content)
+        self._heard_at, self._fits_since_heard, self._started = monotonic(), 0, True
+        ends = isinstance(reply, ErrandDone) or (isinstance(reply, PanelsDrawn) and reply.complete)
+        if ends and self._awaited.get(type(reply)) == reply.serial:
+            del self._awaited[type(reply)]
+            self._last_death = None
+        if not self._awaited:
+            self._watchdog.stop()
+        self.replied.emit(reply)
+        young, middle, old = gc.get_count()
+        if young > 2000:
+            gc.collect(0 if middle < 10 else 1 if old < 10 or self._awaited else 2)
+
+    def _check(self) -> None:
+        silence, overtaken = monotonic() - self._heard_at, self._fits_since_heard > 1
+        if silence > (IMPATIENT if overtaken and self._started else PATIENT):
+            self.replace(retry=overtaken)

@@ -1,0 +1,345 @@
+"""Each kind of mark, prepared once into a function that paints it."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPolygonF
+
+from playground.engine.base import Array
+from playground.figure import marks
+from playground.figure.colors import SHAPES, SLOTS, Blend, Color, Ramp, Theme
+from playground.figure.frame import Frame
+from playground.ui.render.ink import elided, patch, pen, qcolor, text_width, write
+from playground.ui.render.symbols import Symbol, dress, sprite
+
+Paint = Callable[[QPainter], None]
+SMALLEST_TEXT = 8
+
+
+@dataclass(frozen=True)
+class Surface:
+    frame: Frame
+    theme: Theme
+    scale: float  # device pixels per pixel
+    vector: bool  # for an export: no sprites
+
+    def color(self, role: str, alpha: float = 1.0) -> QColor:
+        return qcolor(self.theme.rgb(role), alpha)
+
+    def rgba(self, color: Color, alpha: float | Array, count: int) -> Array:
+        """One packed color for each element. Mixed colors are rounded, so that many are shared."""
+        rgb = self.theme.rgb(color)
+        if isinstance(color, Blend | Ramp) and count > 100:
+            rgb = np.rint(rgb / 8.5) * 8.5
+        if np.ndim(alpha):
+            alpha = np.rint(np.nan_to_num(alpha) * 51) / 51
+        red, green, blue = np.rint(np.nan_to_num(rgb)).astype(np.int64).T
+        opacity = np.rint(np.clip(alpha, 0, 1) * 255).astype(np.int64)
+        return np.broadcast_to(opacity << 24 | red << 16 | green << 8 | blue, count)
+
+    def near(self, pixels: Array, margin: float = 40) -> Array:
+        corner = np.array([self.frame.left, self.frame.top])
+        size = np.array([self.frame.view.width, self.frame.view.height])
+        return np.asarray((np.abs(pixels - corner - size / 2) <= size / 2 + margin).all(axis=1))
+
+
+def _groups(keys: Array, keep: Array) -> Iterator[Array]:
+    """The indices of the kept elements that share each key."""
+    indices = np.flatnonzero(keep)
+    indices = indices[np.argsort(keys[indices], kind="stable")]
+    if len(indices):
+        yield from np.split(indices, np.flatnonzero(np.diff(keys[indices])) + 1)
+
+
+def _points(mark: marks.Points, surface: Surface) -> Paint:
+    pixels = surface.frame.to_pixels(mark.xy)
+    count, scale = len(pixels), surface.scale
+    colors = surface.rgba(mark.color, mark.alpha, count)
+    halves = np.broadcast_to(np.clip(np.nan_to_num(mark.size) * 2, 1, 255).astype(int), count)
+    hollow = np.broadcast_to(mark.hollow, count)
+    slots = 0 if isinstance(mark.shape, str) else np.maximum(mark.shape, 0) % SLOTS % len(SHAPES)
+    shapes, paper = np.broadcast_to(slots, count), surface.color("paper").rgba()
+    # Larger symbols sort first, so that they cannot hide smaller ones.
+    keys = (255 - halves) << 40 | shapes << 34 | hollow.astype(int) << 33 | colors
+    batches = []
+    for group in _groups(keys, surface.near(pixels) & (colors >> 24 > 0)):
+        one = group[0]
+        shape = mark.shape if isinstance(mark.shape, str) else SHAPES[shapes[one]]
+        symbol = Symbol(shape, int(halves[one]) / 2, int(colors[one]), paper, bool(hollow[one]))
+        batches.append((symbol, pixels[group]))
+
+    def paint_paths(painter: QPainter) -> None:
+        for symbol, places in batches:
+            path = dress(painter, symbol)
+            for x, y in places.tolist():
+                painter.drawPath(path.translated(x, y))
+
+    if surface.vector:
+        return paint_paths
+    stamps = []
+    for symbol, places in batches:
+        pixmap, fragments = sprite(symbol, scale), PrimitiveArray(QPainter.PixmapFragment, 10)
+        fragments.resize(len(places))
+        table = fragments.ndarray()
+        table[:, :2] = np.rint(places * scale) / scale
+        table[:, 2:] = 0, 0, pixmap.width(), pixmap.height(), 1 / scale, 1 / scale, 0, 1
+        stamps.append((fragments, pixmap))
+
+    def paint_sprites(painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for fragments, pixmap in stamps:
+            draw: Any = painter.drawPixmapFragments
+            draw(*fragments.drawargs(), pixmap)
+
+    return paint_sprites
+
+
+def _path(pixels: Array) -> QPainterPath:
+    if np.isfinite(pixels).all(axis=1).sum() < 2:
+        return QPainterPath()
+    path: QPainterPath = pg.arrayToQPath(pixels[:, 0], pixels[:, 1], connect="finite")
+    return path
+
+
+def _lines(mark: marks.Lines, surface: Surface) -> Paint:
+    pixels = surface.frame.to_pixels(mark.xy)
+    stroke = pen(surface.color(mark.color, mark.alpha), mark.width, mark.dash)
+    # Qt's stroker slows down badly on a long, winding path, so the screen gets short pieces.
+    piece = len(pixels) if surface.vector or mark.dash != "solid" or mark.alpha < 1 else 150
+    starts = range(0, len(pixels), max(1, piece))
+    paths = [_path(pixels[max(0, start - 2) : start + piece]) for start in starts]
+
+    def paint(painter: QPainter) -> None:
+        for path in paths:
+            painter.strokePath(path, stroke)
+
+    return paint
+
+
+def _segments(mark: marks.Segments, surface: Surface) -> Paint:
+    start, end = surface.frame.to_pixels(mark.start), surface.frame.to_pixels(mark.end)
+    colors = surface.rgba(mark.color, mark.alpha, len(start))
+    widths = np.broadcast_to(np.rint(np.nan_to_num(mark.width) * 5).astype(int), len(start))
+    lengths = np.hypot(*(end - start).T)
+    batches, heads = [], []
+    for group in _groups(widths << 32 | colors, lengths > 0.05):
+        color, width = QColor.fromRgba(int(colors[group[0]])), widths[group[0]] / 5
+        tips = end[group]
+        if mark.arrow:
+            size = np.minimum(6 + 2.2 * width, lengths[group])[:, None]
+            along = (tips - start[group]) / lengths[group, None] * size
+            side = along[:, ::-1] * [0.4, -0.4]
+            for corners in np.stack([tips, tips - along + side, tips - along - side], axis=1):
+                heads.append((color, QPolygonF([QPointF(x, y) for x, y in corners.tolist()])))
+            tips = tips - 0.9 * along
+        lines = PrimitiveArray(QLineF, 4)
+        lines.resize(len(group))
+        lines.ndarray()[:] = np.hstack([start[group], tips])
+        batches.append((pen(color, width, mark.dash), lines))
+
+    def paint(painter: QPainter) -> None:
+        for stroke, lines in batches:
+            painter.setPen(stroke)
+            painter.drawLines(*lines.drawargs())
+        painter.setPen(Qt.PenStyle.NoPen)
+        for color, head in heads:
+            painter.setBrush(color)
+            painter.drawPolygon(head)
+
+    return paint
+
+
+def _across(frame: Frame, x: float | None, y: float | None) -> QLineF:
+    """The line across the plot at this pixel column or row."""
+    if x is not None:
+        return QLineF(x, frame.top, x, frame.top + frame.view.height)
+    return QLineF(frame.left, y or 0.0, frame.left + frame.view.width, y or 0.0)
+
+
+def _rule(mark: marks.Rule, surface: Surface) -> Paint:
+    x, y = surface.frame.to_pixels(np.array([mark.x or 0.0, mark.y or 0.0]))[0].tolist()
+    line = _across(surface.frame, None if mark.x is None else x, y)
+
+    def paint(painter: QPainter) -> None:
+        if math.isfinite(x + y):
+            painter.setPen(pen(surface.color(mark.color, mark.alpha), mark.width, mark.dash))
+            painter.drawLine(line)
+
+    return paint
+
+
+def _area(mark: marks.Area, surface: Surface) -> Paint:
+    path = _path(surface.frame.to_pixels(mark.xy))
+    path.setFillRule(Qt.FillRule.WindingFill)
+    return lambda painter: painter.fillPath(path, surface.color(mark.color, mark.alpha))
+
+
+def pixel_rects(frame: Frame, rects: Array) -> Array:
+    """Left, top, right and bottom."""
+    return np.sort(frame.to_pixels(rects).reshape(-1, 2, 2), axis=1).reshape(-1, 4)
+
+
+def _fitting_size(texts: list[list[str]], room: Array, size: float, bold: bool) -> int:
+    """One size for all the boxes of a mark, so that they look alike."""
+    for lines, (width, height) in zip(texts, room.tolist(), strict=True):
+        if lines:
+            longest = max(text_width(line, 12, bold) for line in lines) / 12
+            size = min(size, (width - 6) / max(longest, 0.1), (height - 1) / (1.2 * len(lines)))
+    return int(size)
+
+
+def _boxes(mark: marks.Boxes, surface: Surface) -> Paint:
+    corners = pixel_rects(surface.frame, mark.rects)
+    count, room = len(corners), corners[:, 2:] - corners[:, :2]
+    drawn = np.flatnonzero(np.isfinite(corners).all(axis=1)).tolist()
+    rects = [QRectF(*row) for row in np.hstack([corners[:, :2], room]).tolist()]
+    fills = surface.rgba(mark.color, mark.alpha, count).tolist()
+    outlines = [] if mark.outline is None else surface.rgba(mark.outline, 1.0, count).tolist()
+    widths = np.broadcast_to(mark.outline_width, count).tolist()
+    inks = surface.rgba(mark.text_color, 1.0, count).tolist()
+    texts = [text.splitlines() for text in mark.texts] or [[]] * count
+    size = _fitting_size(texts, np.nan_to_num(room), mark.text_size, mark.bold)
+    size = max(size, min(int(mark.text_size), 10 if room[:, 1].min(initial=99) > 12 * 2 else 9))
+    align = {"left": 0.0, "center": 0.5, "right": 1.0}[mark.align]
+
+    def paint(painter: QPainter) -> None:
+        for i in drawn:
+            if fills[i] >> 24 or outlines:
+                edge = pen(QColor.fromRgba(outlines[i]), widths[i]) if outlines else None
+                painter.setPen(edge or Qt.PenStyle.NoPen)
+                painter.setBrush(QColor.fromRgba(fills[i]))
+                radius = min(mark.radius, rects[i].width() / 2, rects[i].height() / 2)
+                painter.drawRoundedRect(rects[i], radius, radius)
+        for i in drawn:
+            rect = rects[i]
+            own = min(size, int(rect.height()))
+            lines = (
+                texts[i][: max(1, int(rect.height() / (1.1 * size)))]
+                if own >= SMALLEST_TEXT
+                else []
+            )
+            for row, line in enumerate(lines):
+                y = rect.center().y() + (row - (len(lines) - 1) / 2) * 1.2 * own
+                x = rect.left() + 4 + align * (rect.width() - 8)
+                line = elided(line, rect.width() - 2, own, mark.bold)
+                write(painter, x, y, line, QColor.fromRgba(inks[i]), own, mark.bold, align)
+
+    return paint
+
+
+def _text(mark: marks.Text, surface: Surface) -> Paint:
+    pixels = surface.frame.to_pixels(mark.xy) + mark.offset
+    colors, size = surface.rgba(mark.color, 1.0, len(pixels)).tolist(), round(mark.size)
+    backing, (across, down) = surface.color("paper", 0.85), mark.anchor
+
+    def paint(painter: QPainter) -> None:
+        for i in np.flatnonzero(surface.near(pixels, 200)).tolist():
+            (x, y), lines = pixels[i].tolist(), mark.texts[i].splitlines() or [""]
+            width = max(text_width(line, size, mark.bold) for line in lines)
+            height = 1.25 * size * len(lines)
+            top = y - down * height
+            if mark.backed and width:
+                patch(painter, QRectF(x - across * width - 2, top, width + 4, height), backing, 3)
+            for row, line in enumerate(lines):
+                middle = top + (row + 0.5) * 1.25 * size
+                write(painter, x, middle, line, QColor.fromRgba(colors[i]), size, mark.bold, across)
+
+    return paint
+
+
+def _picture(
+    pixels: Array, rect: marks.Rect, surface: Surface, smooth: bool, opaque: bool
+) -> Paint:
+    """`pixels` are packed colors with row 0 at the rect's y0."""
+    (x0, y0), (x1, y1) = surface.frame.to_pixels(np.array(rect)).tolist()
+    pixels = np.ascontiguousarray(pixels[:: 1 if y0 < y1 else -1, :: 1 if x0 < x1 else -1])
+    target = QRectF(QPointF(x0, y0), QPointF(x1, y1)).normalized()
+    if surface.vector and not smooth:
+        # Viewers blur an enlarged image, so enlarge it here.
+        times = int(
+            np.clip(
+                surface.scale * target.width() / pixels.shape[1], 1, 2000 / max(pixels.shape) + 1
+            )
+        )
+        pixels = pixels.repeat(times, axis=0).repeat(times, axis=1)
+    layout = QImage.Format.Format_RGB32 if opaque else QImage.Format.Format_ARGB32
+
+    def paint(painter: QPainter) -> None:
+        image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], layout)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        painter.drawImage(target, image.copy() if surface.vector else image)
+
+    return paint
+
+
+def _packed(rgb: Array, alpha: float | Array = 1.0) -> Array:
+    red, green, blue = np.moveaxis(np.rint(np.nan_to_num(rgb)).astype(np.uint32), -1, 0)
+    opacity = np.rint(np.clip(np.nan_to_num(alpha), 0, 1) * 255).astype(np.uint32)
+    return np.asarray(opacity << 24 | red << 16 | green << 8 | blue, dtype=np.uint32)
+
+
+def _image(mark: marks.Image, surface: Surface) -> Paint:
+    pixels = _packed(surface.theme.rgb(mark.color), mark.alpha)
+    return _picture(pixels, mark.rect, surface, mark.smooth, opaque=False)
+
+
+def _regions(mark: marks.Regions, surface: Surface) -> Paint:
+    palette = _packed(surface.theme.region_colors(mark.slots, mark.shades))
+    x0, y0, x1, y1 = mark.rect
+    return _picture(palette.take(mark.pixels[::-1]), (x0, y1, x1, y0), surface, False, opaque=True)
+
+
+def handle_places(mark: marks.Handles, frame: Frame) -> Array:
+    """In pixels. The knob of a line sits at its top or its right end."""
+    pixels = frame.to_pixels(mark.xy)
+    if mark.line == "vertical":
+        pixels[:, 1] = frame.top + mark.size / 2 + 1
+    elif mark.line == "horizontal":
+        pixels[:, 0] = frame.left + frame.view.width - mark.size / 2 - 2
+    return pixels
+
+
+def _handles(mark: marks.Handles, surface: Surface) -> Paint:
+    pixels, paper = handle_places(mark, surface.frame), surface.color("paper")
+    colors, radius = surface.rgba(mark.color, 1.0, len(pixels)).tolist(), mark.size / 2
+
+    def paint(painter: QPainter) -> None:
+        for i in np.flatnonzero(surface.near(pixels)).tolist():
+            (x, y), color = pixels[i].tolist(), QColor.fromRgba(colors[i])
+            if mark.line:
+                painter.setPen(pen(color, 1.5, "dashed"))
+                painter.drawLine(_across(surface.frame, x if mark.line == "vertical" else None, y))
+            painter.setPen(pen(surface.color("ink") if mark.filled else color, 2))
+            painter.setBrush(paper)
+            painter.drawEllipse(QPointF(x, y), radius, radius)
+            if mark.filled:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(color)
+                painter.drawEllipse(QPointF(x, y), radius - 3, radius - 3)
+
+    return paint
+
+
+_PAINTERS: dict[type, Callable[[Any, Surface], Paint]] = {
+    marks.Points: _points,
+    marks.Lines: _lines,
+    marks.Segments: _segments,
+    marks.Rule: _rule,
+    marks.Area: _area,
+    marks.Boxes: _boxes,
+    marks.Text: _text,
+    marks.Image: _image,
+    marks.Regions: _regions,
+    marks.Handles: _handles,
+}
+
+
+def prepare(mark: marks.Mark, surface: Surface) -> Paint:
+    return _PAINTERS[type(mark)](mark, surface)

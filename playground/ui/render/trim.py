@@ -1,0 +1,129 @@
+"""What surrounds a plot's marks: its title, numbers, legend, axis names, notes and message."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QPainter
+
+from playground.figure import marks
+from playground.figure.frame import LEGEND_ROW, is_large, legend_rows
+from playground.figure.panels import Plot, Size
+from playground.ui.render.ink import elided, patch, pen, qcolor, text_width, wrapped, write
+from playground.ui.render.painters import Surface
+from playground.ui.render.symbols import Symbol, stamp
+
+MARGIN = 12
+
+
+def header(plot: Plot, size: Size) -> tuple[str, int, list[tuple[str, str]]]:
+    """The title as it fits, its type size, and as many of the numbers as fit beside it."""
+    large = is_large(size)
+    type_size = 16 if large else 12
+    room = size[0] - 2 * MARGIN - 24
+    stats, wanted = list(plot.stats), min(text_width(plot.title, type_size, True), 0.55 * room)
+    while stats and _stats_width(stats, large) > room - wanted:
+        stats.pop()
+    return elided(plot.title, room - _stats_width(stats, large), type_size, True), type_size, stats
+
+
+def _stats_width(stats: list[tuple[str, str]], large: bool) -> float:
+    size = 13 if large else 12
+    return sum(text_width(f"{n} ", size) + text_width(v, size, True) + 14 for n, v in stats)
+
+
+def paint_trim(
+    painter: QPainter, plot: Plot, size: Size, surface: Surface, axis_names: tuple[str, str]
+) -> None:
+    large, frame = is_large(size), surface.frame
+    ink, muted = surface.color("ink"), surface.color("muted")
+    title, type_size, stats = header(plot, size)
+    y, small = 22 if large else 17, 13 if large else 12
+    write(painter, MARGIN, y, title, ink if large else muted, type_size, bold=True)
+    x: float = size[0] - MARGIN - (4 if large else 0)
+    for name, value in reversed(stats):
+        write(painter, x, y, value, ink, small, bold=True, align=1)
+        x -= text_width(value, small, True)
+        write(painter, x, y, f"{name} ", muted, small, align=1)
+        x -= text_width(f"{name} ", small) + 14
+
+    if plot.axes:
+        width, height = frame.view.width, frame.view.height
+        across, up = axis_names
+        across = elided(across, width, small)
+        write(painter, frame.left + width / 2, size[1] - small, across, muted, small, align=0.5)
+        painter.save()
+        painter.translate(small + 1, frame.top + height / 2)
+        painter.rotate(-90)
+        write(painter, 0, 0, elided(up, height + 30, small), muted, small, align=0.5)
+        painter.restore()
+    _legend(painter, plot, size, surface)
+    _notes(painter, plot, surface, 12 if large else 10)
+    if plot.message:
+        _message(painter, plot, surface, 14 if large else 12)
+
+
+def _legend(painter: QPainter, plot: Plot, size: Size, surface: Surface) -> None:
+    entries: dict[str, marks.Mark] = {}
+    for mark in plot.marks:
+        if mark.label:
+            entries.setdefault(mark.label, mark)
+    rows, large = legend_rows(plot, size), is_large(size)
+    if not rows:
+        return
+    type_size = 12 if large else 11
+    x: float = MARGIN
+    y = surface.frame.top - LEGEND_ROW * (rows - 0.5) - 4
+    for label, mark in entries.items():
+        label = elided(label, 220, type_size)
+        key = 13 if isinstance(mark, marks.Points) else 18
+        width = key + 4 + text_width(label, type_size)
+        if x + width > size[0] - 6 and x > MARGIN:
+            x, y = MARGIN, y + LEGEND_ROW
+        if y > surface.frame.top:
+            x = max(x, surface.frame.left + 6)
+            patch(painter, QRectF(x - 3, y - 8, width + 6, 16), surface.color("paper", 0.85))
+        _swatch(painter, mark, QRectF(x, y - 5, key, 10), surface)
+        write(painter, x + key + 4, y, label, surface.color("muted"), type_size)
+        x += width + (14 if large else 9)
+
+
+def _swatch(painter: QPainter, mark: marks.Mark, rect: QRectF, surface: Surface) -> None:
+    role = getattr(mark, "color", "muted")
+    rgb, middle = surface.theme.rgb(role if isinstance(role, str) else "muted"), rect.center()
+    if isinstance(mark, marks.Points):
+        shape = mark.shape if isinstance(mark.shape, str) else "circle"
+        paper, size = surface.color("paper").rgba(), 12 if shape == "ring" else 9.5
+        symbol = Symbol(shape, size, qcolor(rgb).rgba(), paper, mark.hollow is True)
+        stamp(painter, symbol, middle.x(), middle.y())
+    elif isinstance(mark, marks.Lines | marks.Segments | marks.Rule):
+        width = min(3.0, float(np.max(mark.width, initial=1.0)))
+        painter.setPen(pen(qcolor(rgb, max(0.5, np.max(mark.alpha, initial=0))), width, mark.dash))
+        painter.drawLine(QLineF(rect.left(), middle.y(), rect.right(), middle.y()))
+    else:
+        patch(
+            painter, rect, qcolor(rgb, max(0.22, np.max(getattr(mark, "alpha", 1), initial=0))), 2
+        )
+
+
+def _notes(painter: QPainter, plot: Plot, surface: Surface, size: int) -> None:
+    frame = surface.frame
+    lines = [line for note in plot.notes for line in wrapped(note, frame.view.width - 20, size)]
+    pitch = size + 5
+    for row, line in enumerate(lines):
+        y = frame.top + frame.view.height - 3 - (len(lines) - row) * pitch
+        rect = QRectF(frame.left + 4, y, text_width(line, size) + 10, pitch)
+        patch(painter, rect, surface.color("paper", 0.86), 3)
+        write(painter, rect.left() + 5, rect.center().y(), line, surface.color("muted"), size)
+
+
+def _message(painter: QPainter, plot: Plot, surface: Surface, size: int) -> None:
+    """In the middle of an empty panel, and at the top of one that has marks."""
+    frame, pitch = surface.frame, size + 6
+    lines = wrapped(plot.message, min(560, frame.view.width - 30), size)[:10]
+    width, height = max(text_width(line, size) for line in lines) + 28, pitch * len(lines) + 14
+    x = frame.left + frame.view.width / 2
+    top = frame.top + (12 if plot.marks else (frame.view.height - height) / 2)
+    if plot.marks:
+        patch(painter, QRectF(x - width / 2, top, width, height), surface.color("soft", 0.94), 8)
+    color = surface.color("ink" if plot.marks else "muted")
+    for row, line in enumerate(lines):
+        write(painter, x, top + 7 + (row + 0.5) * pitch, line, color, size, align=0.5)

@@ -1,0 +1,175 @@
+"""The middle of the window: the canvas, the timeline under it, and the small panels."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
+
+from playground.figure.colors import Theme
+from playground.figure.following import lit, with_points_at, zoomed_to
+from playground.figure.panels import CANVAS, Panel, Plot
+from playground.runner.layout import SLOTS, Layout
+from playground.ui.controller import Controller
+from playground.ui.panel_view import PanelView
+from playground.ui.style import Card, set_icon
+from playground.ui.timeline import Timeline
+from playground.ui.tools import CanvasTools
+
+
+class Stage(QWidget):
+    export_asked = Signal(str)  # a panel's key
+    copy_asked = Signal(str)
+
+    def __init__(self, controller: Controller, tools: CanvasTools) -> None:
+        super().__init__()
+        self.controller, self.tools = controller, tools
+        self.large = [PanelView(controller, tools) for _ in range(2)]
+        self.small = [PanelView(controller, tools) for _ in range(SLOTS)]
+        self.timeline = Timeline(controller)
+        self._arranged: object = None
+        self._resized = QTimer(self, singleShot=True, interval=0)
+        self._resized.timeout.connect(self._report_sizes)
+
+        main, pictures = Card(margin=4, spacing=0), QHBoxLayout()
+        pictures.setSpacing(0)
+        for view in self.large:
+            pictures.addWidget(view, 1)
+        main.box.addLayout(pictures, 1)
+        main.box.addWidget(self.timeline)
+        self.row = QWidget()
+        self._row = QHBoxLayout(self.row)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.setSpacing(10)
+        self._cards = [Card(margin=3) for _ in self.small]
+        for frame, view in zip(self._cards, self.small, strict=True):
+            frame.box.addWidget(view)
+            self._row.addWidget(frame)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(10)
+        column.addWidget(main, 75)
+        column.addWidget(self.row, 25)
+
+        for view in (*self.large, *self.small):
+            view.resized.connect(self._resized.start)
+            menu = QMenu(view)
+            menu.aboutToShow.connect(partial(self.fill_menu, menu, view))
+            view.menu_button.setMenu(menu)
+            set_icon(view.menu_button, "chevron-down")
+        controller.document_changed.connect(self._document_changed)
+        controller.view_changed.connect(self._document_changed)
+        controller.panels_changed.connect(self._refresh)
+        controller.answer_changed.connect(self._refresh)
+        controller.selection_changed.connect(self._refresh)
+        tools.overlay_changed.connect(partial(self._refresh, [CANVAS]))
+        self._show_small = True
+        self._arrange()
+
+    @property
+    def views(self) -> dict[str, PanelView]:
+        return {view.key: view for view in (*self.large, *self.small) if view.key}
+
+    @property
+    def canvas(self) -> PanelView:
+        return self.views.get(CANVAS, self.large[0])
+
+    def set_theme(self, theme: Theme) -> None:
+        for view in (*self.large, *self.small):
+            view.set_theme(theme)
+
+    def show_small_panels(self, shown: bool) -> None:
+        self._show_small = shown
+        self._arrange()
+
+    def _document_changed(self) -> None:
+        self._arrange()
+        self._refresh([CANVAS])
+
+    def _arrange(self) -> None:
+        document, view = self.controller.document, self.controller.view
+        wanted = (document.spec.demo, document.task, view.panels, view.large, self._show_small)
+        if wanted == self._arranged:
+            return
+        self._arranged = wanted
+        layout = self.arrangement = Layout.of(document, view)
+        small = layout.small if self._show_small else ()
+        for views, keys in ((self.large, layout.large), (self.small, small)):
+            for index, each in enumerate(views):
+                each.key, each.first_row = keys[index] if index < len(keys) else "", 0
+        self.large[1].setVisible(len(layout.large) > 1)
+        for index, frame in enumerate(self._cards):
+            frame.setVisible(index < len(small))
+            self._row.setStretch(index, layout.spans[index] if index < len(small) else 0)
+        self.row.setVisible(bool(small))
+        self._refresh()
+        self._resized.start()
+
+    def _report_sizes(self) -> None:
+        if self.isVisible():
+            sizes = {key: view.pixels for key, view in self.views.items()}
+            self.controller.set_sizes(sizes, self.devicePixelRatioF())
+
+    def _refresh(self, keys: list[str] | None = None) -> None:
+        controller, answer = self.controller, self.controller.answer
+        for key, view in self.views.items():
+            if keys is not None and key not in keys:
+                continue
+            panel = controller.panels.get(key) or self._placeholder(key, view)
+            if key in answer.panels:
+                panel = replace(answer.panels[key], title=answer.panels[key].title or panel.title)
+            overlay = list(answer.marks.get(key, ()))
+            if isinstance(panel, Plot):
+                if panel.of_data:
+                    panel = self._caught_up(panel)
+                    overlay += self.tools.overlay
+                overlay += lit(panel, answer.rows, "lit") + lit(
+                    panel, controller.selection, "selected"
+                )
+            if panel is not view.panel or overlay or view.overlay:
+                view.show_panel(panel, overlay)
+
+    def _placeholder(self, key: str, view: PanelView) -> Panel:
+        """The last canvas stays until the next demo's arrives, as a blank would flicker."""
+        if key == CANVAS:
+            return (
+                view.panel
+                if view.plot.of_data
+                else Panel(title=self.controller.document.demo.title)
+            )
+        return Panel(title=self.arrangement.panels[key].title, message="Working…")
+
+    def _caught_up(self, plot: Plot) -> Plot:
+        controller, data = self.controller, self.controller.document.dataset
+        if controller.view.window is None or data is None or CANVAS not in controller.panels:
+            return plot
+        if controller.drawn_revision != controller.revision and not data.projected:
+            levels = data.labels.values if data.labels else np.zeros(len(data))
+            slots = np.nan_to_num(levels, nan=-1).astype(int)
+            plot = with_points_at(plot, data.ids, data.positions(), slots)
+        return zoomed_to(plot, controller.view.window)
+
+    def fill_menu(self, menu: QMenu, view: PanelView) -> None:
+        menu.clear()
+        key, layout = view.key, self.arrangement
+        if not key:
+            return
+        if view in self.small and key != CANVAS:
+            for other, info in layout.panels.items():
+                if other not in layout.large:
+                    action = menu.addAction(info.title, partial(self._put, other, key))
+                    action.setCheckable(True)
+                    action.setChecked(other == key)
+            menu.addSeparator()
+        swapped = self.controller.view.large
+        if key != CANVAS or swapped:
+            back = key in (CANVAS, swapped)
+            swap = partial(self.controller.set_view, large=None if back else key)
+            menu.addAction("Swap back" if back else "Swap with the canvas", swap)
+        menu.addAction("Copy picture", partial(self.copy_asked.emit, key))
+        menu.addAction("Export…", partial(self.export_asked.emit, key))
+
+    def _put(self, key: str, in_place_of: str) -> None:
+        swap = {in_place_of: key, key: in_place_of, CANVAS: self.controller.view.large or CANVAS}
+        self.controller.set_view(panels=tuple(swap.get(k, k) for k in self.arrangement.small))

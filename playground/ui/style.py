@@ -1,0 +1,127 @@
+"""The look of the widgets, from the same themes as the figures."""
+
+from functools import cache
+from string import Template
+from typing import Any
+
+import qtawesome
+from PySide6.QtCore import QDir, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QPalette
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFrame,
+    QLabel,
+    QProxyStyle,
+    QStyle,
+    QVBoxLayout,
+    QWidget,
+)
+
+from playground.data.assets import ASSETS
+from playground.figure.colors import THEMES, Theme
+from playground.ui.render.ink import font
+
+PALETTE = {
+    "Window": "window", "Base": "paper", "AlternateBase": "wash", "Button": "paper",
+    "WindowText": "ink", "Text": "ink", "ButtonText": "ink", "PlaceholderText": "neutral",
+    "Highlight": "soft", "HighlightedText": "accent", "Link": "accent",
+}  # fmt: skip
+
+
+class _Style(QProxyStyle):
+    """Fusion, with sliders that jump to where they are clicked."""
+
+    def styleHint(self, hint: QStyle.StyleHint, *rest: Any, **named: Any) -> int:
+        if hint == QStyle.StyleHint.SH_Slider_AbsoluteSetButtons:
+            return int(Qt.MouseButton.LeftButton.value)
+        if hint == QStyle.StyleHint.SH_DialogButtonBox_ButtonsHaveIcons:
+            return 0
+        return super().styleHint(hint, *rest, **named)
+
+
+def _app() -> QApplication:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    return app
+
+
+def current_theme() -> Theme:
+    return THEMES[_app().property("theme") or "light"]
+
+
+def apply_theme(theme: Theme) -> None:
+    app = _app()
+    if app.property("theme") == theme.name:
+        return
+    if app.property("theme") is None:
+        QDir.addSearchPath("icons", str(ASSETS / "icons"))
+        app.setStyle(_Style("Fusion"))
+        app.setFont(font(13))
+    app.setProperty("theme", theme.name)
+    palette = QPalette(QColor(theme.roles["paper"]), QColor(theme.roles["window"]))
+    for name, role in PALETTE.items():
+        palette.setColor(QPalette.ColorRole[name], QColor(theme.roles[role]))
+    app.setPalette(palette)
+    sheet = Template((ASSETS / "widgets.qss").read_text(encoding="utf-8"))
+    app.setStyleSheet(sheet.substitute(theme.roles))
+    for window in app.topLevelWidgets():
+        owners: list[QAction | QAbstractButton] = [
+            *window.findChildren(QAction),
+            *window.findChildren(QAbstractButton),
+        ]
+        for owner in owners:
+            if name := owner.property("glyph"):
+                set_icon(owner, name)
+
+
+@cache
+def _icon(name: str, theme: Theme) -> QIcon:
+    roles = theme.roles
+    icon: QIcon = qtawesome.icon(
+        f"mdi6.{name}", color=roles["ink"], color_on=roles["accent"], color_disabled=roles["faint"]
+    )
+    return icon
+
+
+def set_icon(owner: QAction | QAbstractButton, name: str) -> None:
+    """A Material Design icon that follows the theme."""
+    owner.setProperty("glyph", name)
+    owner.setIcon(_icon(name, current_theme()))
+
+
+def label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text, whatever a user has typed."""
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setObjectName(name)
+    made.setWordWrap(wrap)
+    return made
+
+
+def literal(text: str) -> str:
+    """For a button or a menu, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def clear_layout(layout: Any) -> None:
+    while (item := layout.takeAt(0)) is not None:
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def stack(parent: QWidget, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
+    layout = QVBoxLayout(parent)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    return layout
+
+
+class Card(QFrame):
+    def __init__(self, heading: str = "", margin: int = 13, spacing: int = 8) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.box = stack(self, margin, spacing)
+        if heading:
+            self.box.addWidget(label(heading.upper(), "heading"))

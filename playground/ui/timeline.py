@@ -1,0 +1,174 @@
+"""The timeline: play, step and scrub, with the caption and the demo's buttons under it."""
+
+from functools import partial
+from time import monotonic
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QSlider, QWidget
+
+from playground.ui.actions import action, push_button, tool_button
+from playground.ui.controller import Controller
+from playground.ui.style import clear_layout, label, set_icon, stack
+
+SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
+LONGEST_PLAY = 15.0  # seconds at normal speed
+
+
+class Timeline(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self.controller, self.speed = controller, 1.0
+        self._problem, self._position, self._ticked = "", 0.0, 0.0
+        self._player = QTimer(self, interval=25)
+        self._player.timeout.connect(self._tick)
+        self._calm = QTimer(self, singleShot=True, interval=8000)
+        self._calm.timeout.connect(partial(self._complain, ""))
+
+        self.first = action(self, "First step", partial(self._go, 0), "Home", "skip-previous")
+        self.back = action(
+            self, "Step back", partial(self._step, -1), [",", "PgUp"], "step-backward"
+        )
+        self.play = action(self, "Play or pause", self._toggle, "P", "play")
+        self.forward = action(
+            self, "Step forward", partial(self._step, 1), [".", "PgDown"], "step-forward"
+        )
+        self.last = action(self, "Last step", partial(self._go, None), "End", "skip-next")
+        self.moves: list[QAction] = [self.first, self.back, self.play, self.forward, self.last]
+        self.speeds = QMenu("Speed", self)
+        for speed in SPEEDS:
+            self.speeds.addAction(f"{speed:g}×", partial(self._set_speed, speed))
+        self.speed_button = tool_button(action(self, "1×", None, help="Playing speed"), text=True)
+        self.speed_button.setAccessibleName("Playing speed")
+        self.speed_button.clicked.connect(
+            lambda: self.speeds.popup(
+                self.speed_button.mapToGlobal(self.speed_button.rect().bottomLeft())
+            )
+        )
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Step")
+        self.slider.setToolTip("Scrub through the steps")
+        self.slider.valueChanged.connect(self._scrub)
+        self.slider.sliderReleased.connect(controller.set_view)
+        self.counter = label(name="hint")
+        self.counter.setMinimumWidth(112)
+        self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.caption = label(wrap=True)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        # A fixed height, or the canvas would resize under the hand as the words change.
+        self.caption.setFixedHeight(34)
+        self.buttons = QHBoxLayout()
+        self.buttons.setSpacing(6)
+
+        controls, words = QHBoxLayout(), QHBoxLayout()
+        controls.setSpacing(2)
+        for move in self.moves:
+            controls.addWidget(tool_button(move))
+        controls.addWidget(self.speed_button)
+        controls.addSpacing(6)
+        controls.addWidget(self.slider, 1)
+        controls.addWidget(self.counter)
+        words.setContentsMargins(6, 0, 0, 0)
+        words.addWidget(self.caption, 1)
+        words.addLayout(self.buttons)
+        column = stack(self, spacing=3)
+        column.setContentsMargins(6, 0, 12, 4)
+        column.addLayout(controls)
+        column.addLayout(words)
+
+        self._labels: list[str] = []
+        controller.figure_changed.connect(self._show_figure)
+        controller.answer_changed.connect(self._show_words)
+        controller.complained.connect(self._complain)
+
+    @property
+    def playing(self) -> bool:
+        return self._player.isActive()
+
+    @property
+    def _step_now(self) -> int:
+        step, last = self.controller.view.step, self.controller.steps - 1
+        return last if step is None else min(step, last)
+
+    def _go(self, step: int | None) -> None:
+        self._pause()
+        self.controller.go_to(step)
+
+    def _step(self, by: int) -> None:
+        self._go(self._step_now + by)
+
+    def _scrub(self, step: int) -> None:
+        self._pause()
+        self.controller.go_to(step, moving=self.slider.isSliderDown())
+
+    def _set_speed(self, speed: float) -> None:
+        self.speed = speed
+        self.speed_button.defaultAction().setText(f"{speed:g}×")
+
+    def _pause(self) -> None:
+        if self.playing:
+            self._player.stop()
+            set_icon(self.play, "play")
+
+    def _toggle(self) -> None:
+        if self.playing or not self.controller.figure.finished:
+            self._go(self._step_now)
+            return
+        self._position = 0 if self._step_now >= self.controller.steps - 1 else self._step_now
+        self._ticked = monotonic()
+        self.controller.go_to(int(self._position))
+        self._player.start()
+        set_icon(self.play, "pause")
+
+    def _tick(self) -> None:
+        controller, now = self.controller, monotonic()
+        pace = self.speed * max(controller.document.demo.pace, controller.steps / LONGEST_PLAY)
+        self._position += pace * (now - self._ticked)
+        self._ticked = now
+        if self._position >= controller.steps - 1 or controller.view.step is None:
+            self._go(None)
+        elif int(self._position) != self._step_now:
+            controller.go_to(int(self._position), moving=pace > 10)
+
+    def _show_figure(self) -> None:
+        figure, steps = self.controller.figure, self.controller.steps
+        if figure.steps or figure.error:
+            self.slider.blockSignals(True)
+            self.slider.setRange(0, max(1, steps - 1))
+            if not self.slider.isSliderDown():
+                self.slider.setValue(figure.step if steps > 1 else 1)
+            self.slider.blockSignals(False)
+            more = "" if figure.finished else "…"
+            text = f"step {figure.step:,} of {steps - 1:,}{more}" if steps > 1 else "one step"
+            self.counter.setText(text if steps else "")
+            self.slider.setEnabled(steps > 1)
+            for move in self.moves:
+                move.setEnabled(steps > 1)
+        if (labels := [button.label for button in figure.buttons]) != self._labels:
+            self._labels = labels
+            clear_layout(self.buttons)
+            for index, button in enumerate(figure.buttons):
+                made = push_button(button.label, button.help, partial(self.press, index))
+                self.buttons.addWidget(made)
+        self._show_words()
+
+    def press(self, index: int) -> None:
+        self.controller.apply(self.controller.figure.buttons[index].edit)
+
+    def _complain(self, problem: str) -> None:
+        self._problem = problem
+        self._problem_revision = self.controller.revision
+        if problem:
+            self._calm.start()
+        self._show_words()
+
+    def _show_words(self) -> None:
+        if self._problem and self._problem_revision != self.controller.revision:
+            self._problem = ""
+        answer, figure = self.controller.answer.sentence, self.controller.figure
+        tone = "problem" if self._problem else "answer" if answer else ""
+        self.caption.setText(self._problem or answer or figure.caption)
+        if (self.caption.property("tone") or "") != tone:
+            self.caption.setProperty("tone", tone)
+            self.caption.style().polish(self.caption)

@@ -1,0 +1,37 @@
+import os
+import tempfile
+
+# Before NumPy and Qt load. Preferences and recovery files go to a scratch folder.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+_home = tempfile.TemporaryDirectory(prefix="playground-tests-")
+os.environ["PLAYGROUND_HOME"] = _home.name
+
+import pytest  # noqa: E402
+from hypothesis import settings  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_window(qapp):
+    from playground.document.state import View
+    from playground.ui.window import Window
+    from tests.support import document
+
+    window = Window(document("svm"), View())
+    window.show()
+    yield window
+    window.controller.link.stop()
+    window.hide()
+
+
+@pytest.fixture
+def user(shared_window, qtbot):
+    """Drives the real window, with its worker. Start with `user.open(...)`."""
+    from tests.driver import User
+
+    driver = User(shared_window)
+    yield driver
+    driver.tidy()

@@ -1,0 +1,69 @@
+"""Gaussians: their maximum-likelihood fit, their density, and a floor that keeps it finite."""
+
+import numpy as np
+
+from playground.engine.base import Array, Rng, spread
+
+FLOOR = 1e-6  # the least variance in any direction, as a share of the data's own
+
+
+def mean_and_covariance(X: Array, weights: Array | None = None) -> tuple[Array, Array]:
+    """The maximum-likelihood (1/N) estimates. The weights need not sum to 1."""
+    shares = np.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
+    # Measured from one of the points, a constant column has exactly no variance.
+    mean = X[0] + shares @ (X - X[0])
+    centered = X - mean
+    return mean, (centered.T * shares) @ centered
+
+
+def column_units(X: Array) -> Array:
+    """Each column's standard deviation. A constant column borrows the whole table's spread."""
+    deviations = (X - X[:1]).std(axis=0)
+    return np.asarray(np.where(deviations > 0, deviations, spread(X)))
+
+
+def floored(covariance: Array, units: Array, floor: float = FLOOR) -> tuple[Array, bool]:
+    """The covariance with no direction thinner than the floor, and whether any had to be raised.
+
+    Variances are measured in `units`, from `column_units`, so rescaling a column changes nothing.
+    One that is wide enough comes back untouched, and a diagonal one stays diagonal.
+    """
+    scale = np.outer(units, units)
+    variances, axes = np.linalg.eigh(covariance / scale)
+    if variances[0] >= floor:
+        return covariance, False
+    return (axes * np.maximum(variances, floor)) @ axes.T * scale, True
+
+
+def whitener(covariance: Array) -> Array:
+    """W such that (x − μ) @ W has the identity as its covariance. It is upper triangular."""
+    deviations = np.sqrt(np.diag(covariance))
+    lower = np.linalg.cholesky(covariance / np.outer(deviations, deviations))
+    return np.asarray(np.triu(np.linalg.inv(lower).T) / deviations[:, None])
+
+
+def log_density(X: Array, mean: Array, covariance: Array) -> Array:
+    """ln N(x; μ, Σ) = −½ (x − μ)ᵀ Σ⁻¹ (x − μ) − ½ ln |2πΣ| for every row."""
+    W = whitener(covariance)
+    z = W.T @ (X - mean).T
+    constant = np.log(np.diag(W)).sum() - len(mean) / 2 * np.log(2 * np.pi)
+    return np.asarray(constant - np.einsum("ij,ij->j", z, z) / 2)
+
+
+def normal_log_density(x: Array, mean: Array | float, variance: Array | float) -> Array:
+    """The same in one dimension, element by element."""
+    return np.asarray(-((x - mean) ** 2 / variance + np.log(2 * np.pi * variance)) / 2)
+
+
+def sample(mean: Array, covariance: Array, n: int, rng: Rng) -> Array:
+    """n draws, shape (n, features). With the same `rng` they move smoothly with μ and Σ."""
+    return np.asarray(mean + rng.normal(size=(n, len(mean))) @ np.linalg.cholesky(covariance).T)
+
+
+def posterior(log_joint: Array) -> tuple[Array, Array]:
+    """Bayes' rule. From ln p(x, c), shape (points, causes), to P(c | x) and ln p(x)."""
+    by_cause = np.ascontiguousarray(log_joint.T)  # reducing across long rows is much faster
+    largest = by_cause.max(axis=0)
+    joint = np.exp(np.maximum(by_cause - largest, -700.0))
+    total = joint.sum(axis=0)
+    return (joint / total).T, largest + np.log(total)

@@ -1,5 +1,6 @@
 """Neighbors."""
 
 from playground.demos.demo import AnyDemo
+from playground.demos.neighbors.knn import KNNDemo
 
-DEMOS: tuple[AnyDemo, ...] = ()
+DEMOS: tuple[AnyDemo, ...] = (KNNDemo(),)

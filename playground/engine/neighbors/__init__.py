@@ -1,3 +1,5 @@
 """Neighbors."""
 
-__all__: list[str] = []
+from playground.engine.neighbors.knn import KNN
+
+__all__ = ["KNN"]

@@ -1,0 +1,230 @@
+"""k nearest neighbors: who votes, the ball that holds them, and the error against k and N."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground.data.generators import true_distribution
+from playground.data.truth import ClassTruth
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.scene import AnyScene, Scene
+from playground.engine.base import Array
+from playground.engine.errors import InputError
+from playground.engine.neighbors.knn import KNN, KNNModel, vote
+from playground.engine.neighbors.search import (
+    Metric,
+    NeighborSearch,
+    neighbor_weights,
+    without_self,
+)
+from playground.figure.contours import contour_lines
+from playground.figure.edits import DragSettings
+from playground.figure.marks import Area, Handles, Lines, Mark, Rule, Segments, curve
+from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot
+from playground.figure.text import count, listing, number, percent
+from playground.figure.viewport import grid_points
+
+KNNScene = Scene[KNN, KNNModel]
+MOST_SCORED = 2000  # points behind each error curve
+SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
+
+
+def metric_ball(scene: AnyScene, metric: Metric, xy: Array, radius: float) -> list[Mark]:
+    """The places on the canvas that are `radius` from `xy`."""
+    data, view = scene.data, scene.view
+    query = data.to_model(xy[None])
+    if metric.name in ("minkowski", "mahalanobis") and not any(
+        data.axis(index).ticks for index in (0, 1)
+    ):
+        # A norm grows in proportion along a ray, so one probe in each direction finds the edge.
+        angle = np.linspace(0, 2 * np.pi, 241)
+        rays = curve(np.cos(angle), np.sin(angle)) * view.pixel * 100
+        lengths = metric(query, data.to_model(xy + rays))[0]
+        edge = xy + rays * (radius / np.where(lengths > 0, lengths, np.nan))[:, None]
+        return [Area("ball", edge, "ink", 0.07), Lines("ball edge", edge, "ink", 1.3, "dashed")]
+    xs, ys = view.xs(4), view.ys(4)
+    field = metric(query, data.to_model(grid_points(xs, ys))).reshape(len(ys), len(xs))
+    level = radius + 0.5 if metric.name == "hamming" else radius * (1 + 1e-9)
+    return [Lines("ball edge", contour_lines(xs, ys, field, [level]), "ink", 1.3, "dashed")]
+
+
+def explain_vote(
+    scene: AnyScene, model: KNNModel, xy: Array, answer: Answer, kept: Array | None = None
+) -> Answer:
+    """Add the voters to a Why? answer. `kept` lists the training rows that the model holds."""
+    data = scene.data
+    distances, found = model.search.nearest(data.to_model(xy[None]))
+    say, labels = neighbor_weights(distances, model.weights)[0], model.labels[found[0]]
+    rows, radius = found[0] if kept is None else kept[found[0]], distances[0, -1]
+    spokes = Segments(
+        "spokes", np.tile(xy, (len(rows), 1)), data.train.xy[rows], data.slots[data.train.y[rows]],
+        0.6 + (1.2 if model.weights == "uniform" else 3.4) * say / say.max(),
+    )  # fmt: skip
+    names, shares = [data.classes[c] for c in model.classes], np.bincount(labels, say)
+    voted = [c for c in np.argsort(-shares.round(12), kind="stable") if shares[c]]
+    if len(rows) == 1:
+        reason = f"The nearest point is {names[labels[0]]}, {number(radius)} away."
+    elif model.weights == "uniform":
+        tally = listing([f"{(labels == c).sum()} {names[c]}" for c in voted])
+        reason = f"The {len(rows)} nearest, within {number(radius)}, are {tally}."
+    elif distances[0, 0] == 0:
+        reason = "An exact match wins outright."
+    else:
+        tally = listing([f"{percent(shares[c], 0)} {names[c]}" for c in voted])
+        reason = f"By 1/d², the {len(rows)} nearest, within {number(radius)}, vote {tally}."
+    ball = metric_ball(scene, model.search.metric, xy, radius)
+    marks = [*ball, spokes, *answer.marks[CANVAS]]
+    return Answer(f"{answer.sentence} {reason}", data.train.ids[rows], {CANVAS: marks})
+
+
+class KNNDemo(Demo[KNN, KNNModel]):
+    id = "knn"
+    title = "k nearest neighbors"
+    algorithm = KNN
+    example = Example("moons:n=240,noise=0.3", test_fraction=0.25)
+    first_panels = ("against-k", "against-n", "confusion")
+    explanation = Explanation(
+        "Keep every training point, and let the k nearest to x vote. A small k follows the noise "
+        "and a large k blurs the shape. With enough points, and k growing more slowly than N, "
+        "the error falls to the Bayes error, the least that any rule can have. Of equally near "
+        "points the earlier one counts, and a tied vote goes to the first class.",
+        r"P(c \mid x) = \frac{\sum_i w_i\, [y_i = c]}{\sum_i w_i}"
+        "\n"
+        r"w_i = 1\ \text{ or }\ 1/d(x, x_i)^2",
+        (
+            "Drag k to 1. Every training point is right, each stray on its own island.",
+            "Raise k to 150. The boundary straightens, and both errors rise.",
+            "Set p to 1 and point with Why?. The ball that holds the voters is a diamond.",
+        ),
+    )
+
+    def caption(self, scene: KNNScene) -> str:
+        model, knn = scene.model, scene.algorithm
+        named = {1.0: "city-block", 2.0: "Euclidean", None: "largest-gap"}
+        metric = {
+            "minkowski": named.get(knn.p, f"L{number(knn.p)}"),
+            "cosine": "cosine",
+        }.get(knn.metric, knn.metric.capitalize())
+        among = f"of {count(len(model.labels), 'training point')}, by {metric} distance"
+        if model.search.k == 1:
+            return f"Each place takes the class of the nearest {among}."
+        votes = "equal votes" if knn.weights == "uniform" else "votes of 1/d²"
+        return f"Each place is decided by the {model.search.k} nearest {among}, with {votes}."
+
+    def why(self, scene: KNNScene, xy: Array) -> Answer:
+        return explain_vote(scene, scene.model, xy, super().why(scene, xy))
+
+    @panel("Error against k")
+    def against_k(self, scene: KNNScene) -> Iterator[Panel | None]:
+        """One search for the largest k serves them all. Without a test set, leave one out."""
+        model, train, test = scene.model, scene.data.train, scene.data.test
+        metric, most = model.search.metric, min(max(150, model.search.k), len(train))
+        ks = np.unique(np.append(np.geomspace(1, most, 40).round().astype(int), model.search.k))
+        search, marks = NeighborSearch(train.X, most + 1, metric), _bayes_line(scene)
+        yield None
+        sets = [("train", "neutral", train), ("test", "accent", test)]
+        for name, color, rows in sets if len(test) else [sets[0], ("left out", "accent", train)]:
+            chosen = scene.fit.rng("scored").permutation(len(rows))[:MOST_SCORED]
+            distances, found = search.nearest(rows.X[chosen])
+            if name == "left out":
+                distances, found = without_self(distances, found, chosen)
+            labels, errors = model.labels[found], []
+            for k in ks:
+                say = neighbor_weights(distances[:, :k], model.weights)
+                said = vote(labels[:, :k], say, len(model.classes)).argmax(axis=1)
+                errors.append(100 * np.mean(model.classes[said] != rows.y[chosen]))
+                yield None
+            marks.append(Lines(name, curve(ks, np.array(errors)), color, label=name))
+        cursor = np.array([[model.search.k, 0.0]])
+        marks.append(Handles("k", cursor, (DragSettings(x="k"),), "muted", 11, "vertical"))
+        sampled = max(len(train), len(test)) > MOST_SCORED
+        yield Plot(
+            marks, Axis("k", (0.85, 1.15 * max(most, 2)), log=True), Axis("error, %"),
+            notes=(f"Scored on {MOST_SCORED:,} of the points.",) * sampled,
+        )  # fmt: skip
+
+    @panel("Error against N")
+    def against_n(self, scene: KNNScene) -> Iterator[Panel | None]:
+        """From fresh samples where the distribution is known, and else from subsets."""
+        data, knn, rng = scene.data, scene.algorithm, scene.fit.rng("against n")
+        truth = true_distribution(data.dataset)
+        notes: tuple[str, ...] = ()
+        if isinstance(truth, ClassTruth) and knn.metric != "hamming":
+            columns = [data.dataset.names.index(name) for name in data.features]
+            X, y = truth.sample(2 * SIZES[-1], rng)
+            fresh, chances = _fresh_points(scene, truth)
+            X, queries = (data.encoder.transform(each[:, columns]) for each in (X, fresh))
+            sizes = np.array(SIZES)
+        elif len(data.test) and len(data.train) >= 4:
+            X, y, queries = data.train.X, data.train.y, data.test.X[:MOST_SCORED]
+            chances = np.eye(len(data.classes))[data.test.y[:MOST_SCORED]]
+            sizes = np.unique(np.geomspace(min(10, len(X) // 2), len(X), 8).round().astype(int))
+            notes = ("The Bayes error of these points is unknown.",)
+        else:
+            raise InputError("Hold some points out, or generate points, to see this.")
+        fixed_k, growing_k = np.zeros((2, len(sizes)))
+        for index, n in enumerate(sizes):
+            repeats = 4 if n <= 200 else 1
+            for _ in range(repeats):
+                rows = rng.choice(len(X), n, replace=False)
+                for errors, k in ((fixed_k, knn.k), (growing_k, round(np.sqrt(n)))):
+                    said = np.full(len(queries), y[rows[0]])
+                    if np.ptp(y[rows]):
+                        said = replace(knn, k=min(k, 500)).fit(X[rows], y[rows]).predict(queries)
+                    errors[index] += (
+                        100 * (1 - chances[np.arange(len(said)), said].mean()) / repeats
+                    )
+                    yield None
+        marks = [
+            *_bayes_line(scene),
+            Lines("growing", curve(sizes, growing_k), "neutral", 1.5, label="k = √N"),
+            Lines("fixed", curve(sizes, fixed_k), "accent", label=f"k = {knn.k}"),
+        ]
+        yield Plot(marks, Axis("training points N", log=True), Axis("test error, %"), notes=notes)
+
+    def report(self, scene: KNNScene) -> dict[str, Any]:
+        return {"k": scene.model.search.k, "bayes_error": _bayes_error(scene)}
+
+    def equivalent(self, scene: KNNScene) -> Equivalent:
+        knn, X = scene.algorithm, scene.data.train.X
+        metric = {
+            "minkowski": f"p={knn.p!r}" if knn.p else "metric='chebyshev'",
+            "mahalanobis": "metric='mahalanobis', algorithm='brute', "
+            "metric_params={'VI': np.linalg.pinv(np.atleast_2d(np.cov(X.T, bias=True)))}",
+        }.get(knn.metric, f"metric={knn.metric!r}")
+        weights = "" if knn.weights == "uniform" else ", weights=lambda d: 1 / (d**2 + 1e-300)"
+        code = "import numpy as np\n" * (knn.metric == "mahalanobis") + (
+            "from sklearn.neighbors import KNeighborsClassifier\n"
+            f"model = KNeighborsClassifier({scene.model.search.k}, {metric}{weights})"
+        )
+        # The two choose differently among equally near points, which repeated values bring.
+        return Equivalent(
+            code, exact=len(np.unique(X[:, 0])) == len(X) and not knn.takes_categories
+        )
+
+
+def _fresh_points(scene: KNNScene, truth: ClassTruth) -> tuple[Array, Array]:
+    """New points, and each one's true chance of being each class."""
+
+    def draw() -> tuple[Array, Array]:
+        X = truth.sample(MOST_SCORED, scene.fit.rng("fresh points"))[0]
+        return X, truth.posterior(X)
+
+    return scene.fit.memo("fresh points", draw)
+
+
+def _bayes_error(scene: KNNScene) -> float | None:
+    truth = true_distribution(scene.data.dataset)
+    if not isinstance(truth, ClassTruth):
+        return None
+    return float(1 - _fresh_points(scene, truth)[1].max(axis=1).mean())
+
+
+def _bayes_line(scene: KNNScene) -> list[Mark]:
+    error = _bayes_error(scene)
+    if error is None:
+        return []
+    return [Rule("bayes", y=100 * error, color="good", width=1.5, label="Bayes")]

@@ -7,6 +7,11 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 
 from playground.data.recipe import Recipe
+from playground.engine.errors import InputError
+
+
+class NotThisKind(InputError):
+    """The file is plainly some other kind of input, which may be tried next."""
 
 
 @dataclass(frozen=True)

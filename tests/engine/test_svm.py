@@ -75,3 +75,19 @@ def test_heart_scale():
     assert (len(model.support_vectors), (model.machines[0].alpha == 1).sum()) == (130, 107)
     assert model.dual_objective == pytest.approx(101.855, abs=1e-3)
     assert model.intercepts[0] == pytest.approx(-0.426, abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("settings", "errors"),
+    [
+        ({"gamma": 1}, (0.160, 0.2182)),
+        ({"kernel": "linear", "C": 1e4}, (0.270, 0.2877)),
+    ],
+)
+def test_the_esl_mixture(settings, errors):
+    train = np.loadtxt(reference("esl_mixture_train.csv"), delimiter=",", skiprows=1)
+    grid = np.loadtxt(reference("esl_mixture_grid.csv"), delimiter=",", skiprows=1)
+    model = SVM(**settings).fit(train[:, :2], train[:, 2])
+    wrong = np.where(model.predict(grid[:, :2]) == 1, 1 - grid[:, 2], grid[:, 2])
+    assert np.mean(model.predict(train[:, :2]) != train[:, 2]) == pytest.approx(errors[0])
+    assert grid[:, 3] @ wrong == pytest.approx(errors[1], abs=1e-4)

@@ -14,7 +14,7 @@ from playground.figure.colors import class_color
 from playground.figure.contours import contour_lines
 from playground.figure.marks import Lines, Mark, Points, Rule, Segments, curve
 from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot, Stats
-from playground.figure.text import count, number
+from playground.figure.text import count, listing, number
 from playground.figure.viewport import grid_points
 
 SVMScene = Scene[SVM, SVMModel]
@@ -113,10 +113,13 @@ class SVMDemo(Demo[SVM, SVMModel]):
             )
         if not machine.dual.moved:
             return f"All {total:,} multipliers α start at zero, so there is no boundary yet."
-        first, second = machine.alpha[list(machine.dual.moved)]
+        changed = [number(alpha) for alpha in machine.alpha[list(machine.dual.moved)]]
+        move = f"SMO set two multipliers to {listing(changed)}"
+        if len(changed) > 2:
+            move = f"A shortcut solved for {len(changed)} multipliers at once"
         return (
-            f"{self._contest(scene, machine)}SMO set two multipliers to {number(first)} and "
-            f"{number(second)}. The dual objective rose to {number(model.dual_objective, 5)}, and "
+            f"{self._contest(scene, machine)}{move}. "
+            f"The dual objective rose to {number(model.dual_objective, 5)}, and "
             f"the worst KKT violation is {number(max(0, machine.dual.violation), 2)}."
         )
 

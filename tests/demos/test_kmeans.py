@@ -35,7 +35,9 @@ def test_units_do_not_matter(scale, shift):
         ("lsun", 3, 381.6456),
         ("target", 6, 274.0987),
         ("twodiamonds", 2, 289.2662),
+        ("aggregation", 7, 10996.76),
         ("r15", 15, 108.619),
+        ("s1", 15, 8.917616e12),
     ],
 )
 def test_known_optima(name, k, wss):

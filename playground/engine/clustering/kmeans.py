@@ -22,7 +22,7 @@ from playground.engine.base import (
     seeded,
     training_rows,
 )
-from playground.engine.clustering.starts import StartSettings
+from playground.engine.clustering.starts import StartSettings, first_lowest
 from playground.engine.distances import minkowski_distances, squared_distances
 from playground.engine.metrics import cluster_means
 from playground.engine.settings import setting
@@ -81,8 +81,7 @@ class KMeans(StartSettings, Algorithm[KMeansModel]):
         best = starts[0]
         if len(starts) > 1:
             costs = np.array([deque(self._lloyd(X, *each), maxlen=1)[0].cost for each in starts])
-            # Runs that end in the same place differ by rounding, which must not pick the winner.
-            best = starts[int(np.argmax(costs <= costs.min() * (1 + 1e-9)))]
+            best = starts[first_lowest(costs)]
         yield from self._lloyd(X, *best)
 
     def _lloyd(self, X: Array, centers: Array, notes: tuple[str, ...]) -> Iterator[KMeansModel]:

@@ -10,18 +10,28 @@ from playground.engine.errors import InputError
 from playground.engine.settings import Settings, setting
 
 
+def first_lowest(costs: Array) -> int:
+    """The index of the lowest cost. Costs that differ by rounding tie, and the first wins."""
+    return int(np.argmax(costs <= costs.min() + 1e-9 * abs(costs.min())))
+
+
 def spread_out_centers(X: Array, k: int, rng: Rng, weighted: bool = True) -> Array:
     """Up to k distinct points of X, fewer only if X has fewer.
 
-    Weighted, this is k-means++: each is drawn in proportion to its squared distance from the
-    nearest one drawn so far. Otherwise all the remaining points are equally likely.
+    Weighted, this is greedy k-means++: a few candidates are drawn, each in proportion to its
+    squared distance from the nearest center so far, and the one that lowers WSS most is kept.
+    Otherwise all the remaining points are equally likely.
     """
+    draws = 2 + int(np.log(k)) if weighted else 1
     chosen = [int(rng.integers(len(X)))]
     nearest = squared_distances(X[chosen], X)[0]
     while len(chosen) < k and nearest.any():
         cumulative = np.cumsum(nearest if weighted else nearest > 0)
-        chosen.append(int(np.searchsorted(cumulative, rng.random() * cumulative[-1], "right")))
-        nearest = np.minimum(nearest, squared_distances(X[chosen[-1:]], X)[0])
+        candidates = np.searchsorted(cumulative, rng.random(draws) * cumulative[-1], "right")
+        outcomes = np.minimum(nearest, squared_distances(X[candidates], X))
+        best = first_lowest(outcomes.sum(axis=1))
+        chosen.append(int(candidates[best]))
+        nearest = outcomes[best]
     return np.take(X, chosen, axis=0)
 
 

@@ -1,3 +1,5 @@
 """Regression."""
 
-__all__: list[str] = []
+from playground.engine.regression.least_squares import LeastSquares
+
+__all__ = ["LeastSquares"]

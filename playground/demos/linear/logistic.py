@@ -1,0 +1,219 @@
+"""Logistic regression: the boundary beside the loss over two of its weights."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos import weight_space as space
+from playground.demos.coefficients import coefficient_bars, own_units, sum_in_words
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import rings, step_plot
+from playground.demos.scene import Fit, Scene
+from playground.engine.base import Array
+from playground.engine.linear.log_loss import sigmoid
+from playground.engine.linear.logistic import SEPARABLE, LogisticModel, LogisticRegression
+from playground.figure.edits import Intervention
+from playground.figure.marks import Lines, Mark, Points, Rule, curve
+from playground.figure.panels import Answer, Axis, Button, Panel, Plot
+from playground.figure.text import count, fixed, number
+
+LogisticScene = Scene[LogisticRegression, LogisticModel]
+
+
+def _pair(model: LogisticModel) -> list[int]:
+    """The two weights on show: those of the first two features, or of the constant and the one."""
+    return [1, 2] if model.weights.shape[1] > 2 else [0, 1]
+
+
+def _place(model: LogisticModel) -> Array:
+    return np.asarray(model.weights[-1, _pair(model)])
+
+
+def _log_odds(logits: Array, column: int) -> Array:
+    """Of one class against all the others. With one column, of the second class."""
+    if logits.shape[1] == 1:
+        return logits[:, 0]
+    return np.asarray(logits[:, column] - np.logaddexp.reduce(np.delete(logits, column, 1), 1))
+
+
+class LogisticDemo(Demo[LogisticRegression, LogisticModel]):
+    id = "logistic"
+    title = "Logistic regression"
+    algorithm = LogisticRegression
+    example = Example("moons:n=160,noise=0.25", test_fraction=0.25)
+    beside = "weights"
+    first_panels = ("sigmoid", "loss", "roc")
+    pace = 2.0
+    explanation = Explanation(
+        "A weighted sum of the features is squashed into a probability: by the sigmoid for two "
+        "classes, by softmax for more. The weights minimize the mean log loss plus λ times "
+        "their squares or sizes, and the intercept is free. That loss is a bowl "
+        "with one bottom, drawn on the right.",
+        r"p = \sigma(w \cdot \phi(x) + b)"
+        "\n"
+        r"L = -\frac{1}{N}\sum_i \ln p(y_i \mid x_i) + \lambda\|w\|^2",
+        (
+            "Drag the handle in weight space. The boundary turns; let go and it rolls back.",
+            "Choose gradient descent. It needs many times as many steps as Newton.",
+            "Set the degree to 3 and λ to 0.0001. The boundary bends, and accuracy rises.",
+        ),
+    )
+
+    def intervene(
+        self, fit: Fit[LogisticRegression], model: LogisticModel, change: Intervention
+    ) -> LogisticModel:
+        weights = model.weights.copy()
+        weights[-1, _pair(model)] = change.value[1:]
+        return replace(model, weights=weights)
+
+    def over(self, scene: LogisticScene) -> list[Mark]:
+        batch = scene.model.batch
+        if batch is None or scene.model.status != "running" or scene.preview:
+            return []
+        return [rings("batch", scene.data, batch, "accent", "this batch")]
+
+    def buttons(self, scene: LogisticScene) -> tuple[Button, ...]:
+        return space.forget_button(scene)
+
+    def caption(self, scene: LogisticScene) -> str:
+        model, algorithm = scene.model, scene.algorithm
+        loss = number(model.loss, 4)
+        if model.status == "start":
+            if scene.intervention:
+                what = "weights" if scene.intervention.name == "weights" else "learning rate"
+                return f"You changed the {what}. The loss is {loss}, and the descent goes on."
+            if model.weights.any():
+                return f"Carrying on from the last fit, with a loss of {loss}."
+            return f"All weights start at zero, so every class is as likely. The loss is {loss}."
+        if SEPARABLE in model.notes:
+            return f"Stopped at a loss of {loss}. It would keep falling as the weights grow."
+        if model.status == "running":
+            change = model.loss - scene.history[scene.step - 1].loss
+            how = "Newton’s step toward the bottom of the local parabola"
+            if algorithm.optimizer != "newton":
+                rows = "all the points" if model.batch is None else count(len(model.batch), "point")
+                how = f"A step down the gradient of {rows}"
+            verb = "raised" if change > 0 else "lowered"
+            return f"{how} {verb} the loss by {number(abs(change), 2)}, to {loss}."
+        if model.status != "converged":
+            return f"{'Diverged' if model.status == 'diverged' else 'Stopped'} at a loss of {loss}."
+        weights = model.weights[:, 1:]
+        zeros = f", and {(weights == 0).sum()} of {count(weights.size, 'weight')} at exactly zero"
+        return f"Converged to the optimum, with a loss of {loss}{zeros * (algorithm.norm == 'l1')}."
+
+    def why(self, scene: LogisticScene, xy: Array) -> Answer:
+        answer, model, data = super().why(scene, xy), scene.model, scene.data
+        X = data.to_model(xy[None])
+        logits, names = model.logits(X), [data.classes[each] for each in model.classes]
+        if len(names) == 2:
+            weights = model.uncentered[0]
+            parts = model.basis.features(X)[0] * weights[1:]
+            terms = sum_in_words(weights[0], parts, model.basis.names(data.feature_names))
+            reason = (
+                f" The score is {terms} = {number(logits[0, 0])}, and its sigmoid, "
+                f"{fixed(sigmoid(logits)[0, 0], 2)}, is the probability of {names[1]}."
+            )
+        else:
+            best = np.argsort(-logits[0], kind="stable")[:3]
+            scores = ", ".join(f"{number(logits[0, j])} for {names[j]}" for j in best)
+            reason = f" The best scores are {scores}; softmax makes them probabilities."
+        z = _log_odds(logits, -1)
+        spot = Points("query", curve(z, sigmoid(z)), "ink", "star", 14)
+        return Answer(answer.sentence + reason, marks=answer.marks | {"sigmoid": [spot]})
+
+    def hover(self, scene: LogisticScene, key: str, index: int) -> Answer:
+        if key != "bars":
+            return super().hover(scene, key, index)
+        name = scene.model.basis.names(scene.data.feature_names)[index]
+        return Answer(f"The weight of {name} is {number(scene.model.weights[-1, index + 1])}.")
+
+    def _last_class(self, scene: LogisticScene) -> str:
+        return str(scene.data.classes[scene.model.classes[-1]])
+
+    def _titled(self, scene: LogisticScene, title: str) -> str:
+        return f"{title} of {self._last_class(scene)}" if len(scene.model.classes) > 2 else title
+
+    @panel("Weight space")
+    def weights(self, scene: LogisticScene) -> Panel:
+        model, pair, loss = scene.model, _pair(scene.model), scene.model.objective
+        optimum = scene.last.weights if scene.last.optimum is None else scene.last.optimum
+        best, spreads = optimum[-1, pair], loss.design[:, pair].std(axis=0)
+        room = 0.8 / np.where(spreads > 0, spreads, 1.0) + 0.2 * np.abs(best)
+        window = space.weight_window(np.array([[0, 0], best]), room)
+        rows, notes = space.contour_rows(len(loss.design))
+        shares = loss.shares[rows] / loss.shares[rows].sum()
+        loss = replace(loss, design=loss.design[rows], codes=loss.codes[rows], shares=shares)
+        if others := model.weights.size - 2:
+            notes += (f"{count(others, 'other weight')} held as in this step.",)
+        terms = ("the constant", *model.basis.names(scene.data.feature_names))
+        plot = space.weight_space(
+            scene,
+            lambda at: loss.over_plane(model.weights.ravel(), len(model.weights) - 1, pair, at),
+            window, (f"weight of {terms[pair[0]]}", f"weight of {terms[pair[1]]}"),
+            here=_place(model), drag=space.weight_drag(scene),
+            path=space.weight_path(scene, _place),
+            best=None if SEPARABLE in scene.last.notes or scene.last.optimum is None else best,
+            equal=bool(room.max() < 3 * room.min()), stats=(("loss", number(model.loss, 4)),),
+            notes=notes,
+        )  # fmt: skip
+        return replace(plot, title=self._titled(scene, "Weight space"))
+
+    @panel("Sigmoid")
+    def sigmoid(self, scene: LogisticScene) -> Panel:
+        """Each point at its score, on top if it belongs to the last class."""
+        model, train = scene.model, scene.data.train
+        z, slots = _log_odds(model.logits(train.X), -1), scene.data.slots[train.y]
+        reach = max(5.0, 1.08 * float(np.abs(z).max()))
+        along = reach * np.linspace(-1, 1, 121) ** 3
+        truth = curve(z, train.y == model.classes[-1])
+        marks: list[Mark] = [
+            Rule("even", x=0),
+            Lines("sigmoid", curve(along, sigmoid(along)), "ink"),
+            Points("points", truth, slots, slots, 7, alpha=0.7, rows=train.ids),
+        ]
+        two, name = len(model.classes) == 2, self._last_class(scene)
+        return Plot(
+            marks, Axis("score" if two else f"log-odds of {name}", (-reach, reach)),
+            Axis(f"P({name})", (-0.1, 1.1)), title="Sigmoid" if two else "Softmax",
+        )  # fmt: skip
+
+    @panel("Loss", live=False)
+    def loss(self, scene: LogisticScene) -> Panel:
+        losses = Lines("loss", scene.series(lambda model: model.loss), "accent")
+        return step_plot(scene, [losses], Axis("loss"))
+
+    @panel("Weights")
+    def coefficients(self, scene: LogisticScene) -> Panel:
+        names, title = scene.model.basis.names(scene.data.feature_names), "Weights"
+        weights = scene.model.weights[-1, 1:]
+        return coefficient_bars(names, weights, scene.size, title=self._titled(scene, title))
+
+    def report(self, scene: LogisticScene) -> dict[str, Any]:
+        model = scene.model
+        weights = own_units(scene.data, model.basis, model.uncentered)
+        weights = weights[0] if len(weights) == 1 else weights
+        return {
+            "intercept": weights[..., 0],
+            "coefficients": weights[..., 1:],
+            "terms": model.basis.names(scene.data.feature_names),
+            "loss": model.loss,
+            "converged": model.status == "converged" and SEPARABLE not in model.notes,
+        }
+
+    def equivalent(self, scene: LogisticScene) -> Equivalent:
+        algorithm, l1 = scene.algorithm, scene.algorithm.norm == "l1"
+        arguments = "C=float('inf')"
+        if algorithm.penalty:
+            arguments = f"C=1 / ({1 if l1 else 2} * len(X) * {algorithm.penalty!r})"
+            arguments += ", l1_ratio=1, solver='saga', random_state=0" * l1
+        code = "from sklearn.linear_model import LogisticRegression\n"
+        model = f"LogisticRegression({arguments}, tol=1e-8, max_iter=10_000)"
+        if algorithm.degree > 1:
+            code += "from sklearn.pipeline import make_pipeline\n"
+            code += "from sklearn.preprocessing import PolynomialFeatures\n"
+            powers = f"PolynomialFeatures({algorithm.degree}, include_bias=False)"
+            model = f"make_pipeline({powers}, {model})"
+        arrived = scene.model.status == "converged" and not scene.model.notes
+        return Equivalent(f"{code}model = {model}", arrived and algorithm.optimizer != "sgd")

@@ -1,0 +1,178 @@
+"""Least squares: residuals as squares or sticks, beside the loss over intercept and slope."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos import weight_space as space
+from playground.demos.coefficients import own_units
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.kinds.canvas import step_plot
+from playground.demos.kinds.regressor import CURVE, fitted_curve, predicted, residual_sticks
+from playground.demos.regression.basis_demo import BasisDemo, on_powers
+from playground.demos.scene import Fit, Scene
+from playground.engine.regression.least_squares import LeastSquares, LeastSquaresModel
+from playground.engine.settings import Settings, setting
+from playground.figure.colors import class_color
+from playground.figure.edits import Intervention
+from playground.figure.marks import Area, Boxes, Lines, Mark, band, curve, joined
+from playground.figure.panels import Axis, Button, Panel, Plot
+from playground.figure.text import count, number
+
+LeastSquaresScene = Scene[LeastSquares, LeastSquaresModel]
+MOST_SQUARES = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeastSquaresOptions(Settings):
+    bands: bool = setting(
+        True, "Bands", "Where 95% of the noise falls, and the curve’s 95% confidence interval."
+    )
+
+
+class LeastSquaresDemo(BasisDemo[LeastSquares, LeastSquaresModel]):
+    id = "least-squares"
+    title = "Least squares"
+    algorithm = LeastSquares
+    options = LeastSquaresOptions
+    example = Example("line:n=24,noise=0.55", test_fraction=0.25)
+    beside = "weights"
+    first_panels = ("residuals", "basis", "scores")
+    explanation = Explanation(
+        "Add up weighted basis curves, and choose the weights that make the total area of the "
+        "squares least. That is maximum likelihood if the noise is Gaussian; the absolute loss, "
+        "the total length of the sticks, is the same for Laplace noise. The dashed band should "
+        "hold 95% of the points, and the shaded one says how sure the curve itself is.",
+        r"f(x) = b + \sum_j w_j \phi_j(x)" "\n" r"L = \frac{1}{N}\sum_i (y_i - f(x_i))^2",
+        (
+            "Drag the handle in weight space. The line follows, and the squares grow.",
+            "Drag a point far up, then choose the absolute loss. The line lets it go.",
+            "Raise the degree to 12. Training error falls, and test error rises.",
+        ),
+    )
+
+    def intervene(
+        self, fit: Fit[LeastSquares], model: LeastSquaresModel, change: Intervention
+    ) -> LeastSquaresModel:
+        weights = model.weights.copy()
+        weights[:2] = change.value[1:][: len(weights)]
+        return replace(model, weights=weights)
+
+    def field(self, scene: LeastSquaresScene) -> list[Mark]:
+        bands = self._bands(scene) if scene.options.bands else []
+        return [*bands, self._errors(scene), replace(fitted_curve(scene), label="")]
+
+    def _bands(self, scene: LeastSquaresScene) -> list[Mark]:
+        model, xs = scene.model, scene.view.xs(4)
+        X = scene.data.along(xs)
+        mean, reach = model.predict(X), model.noise_reach
+        edges = joined([curve(xs, mean - reach), curve(xs, mean + reach)])
+        marks: list[Mark] = [Lines("noise", edges, CURVE, 1.2, "dashed", 0.8, label="95% of noise")]
+        sure = model.confidence_reach(X) if model.status == "converged" else None
+        if sure is not None:
+            polygon = band(xs, mean - sure, mean + sure)
+            marks.append(Area("confidence", polygon, CURVE, 0.16, label="95% confidence"))
+        return marks
+
+    def _errors(self, scene: LeastSquaresScene) -> Mark:
+        """Squares on the screen, whatever the scales, on the side away from the curve."""
+        train, sticks = scene.data.train, residual_sticks(scene)
+        if scene.algorithm.loss == "absolute":
+            return replace(sticks, color=class_color(0), width=2.0)
+        if len(train) > MOST_SQUARES:
+            return sticks
+        (x, y), fit, (across, up) = train.xy.T, predicted(scene, train), scene.view.pixel
+        ahead, behind = (scene.model.predict(scene.data.along(x + d)) for d in (across, -across))
+        far = x + (fit - y) * np.where(ahead >= behind, 1, -1) * across / up
+        rects = np.column_stack([np.minimum(x, far), np.minimum(y, fit)])
+        rects = np.column_stack([rects, np.maximum(x, far), np.maximum(y, fit)])
+        return Boxes("squares", rects, class_color(0), 0.13, class_color(0), 0.6)
+
+    def buttons(self, scene: LeastSquaresScene) -> tuple[Button, ...]:
+        return space.forget_button(scene)
+
+    def caption(self, scene: LeastSquaresScene) -> str:
+        model = scene.model
+        error = f"the mean {scene.algorithm.loss} error is {number(model.loss, 4)}"
+        least = f"The least possible is {number(model.objective.value(model.optimum), 4)}."
+        if model.status == "start":
+            if scene.intervention and scene.intervention.name == "weights":
+                return f"With your weights {error}. {least}"
+            if model.weights.any():
+                return f"Carrying on from where {error}."
+            return f"All weights start at zero, where {error}."
+        if model.status == "running":
+            return f"After a step down the gradient {error}. {least}"
+        if model.status != "converged":
+            return f"{'Diverged' if model.status == 'diverged' else 'Stopped'}: {error}. {least}"
+        what = f"With {count(len(model.weights), 'weight')}"
+        if scene.algorithm.basis == "polynomial" and len(model.weights) == 2:
+            intercept, slope = own_units(scene.data, model.basis, model.weights)
+            what = f"With intercept {number(intercept)} and slope {number(slope)}"
+        noise = "Gaussian noise has σ" if model.objective.squared else "Laplace noise has b"
+        return f"{what} {error}, the least possible. The likeliest {noise} = {number(model.noise)}."
+
+    @panel("Weight space")
+    def weights(self, scene: LeastSquaresScene) -> Panel:
+        model, loss = scene.model, scene.model.objective
+        if len(model.weights) < 2:
+            return Panel(message="Degree 0 has only an intercept. Raise the degree for a slope.")
+        column, best = loss.design[:, 1], model.optimum[:2]
+        height = float(loss.y.std()) or 1.0
+        slope = 0.5 * height / (float(column.std()) or 1.0)
+        room = np.array([0.7 * height + slope * abs(column.mean()), slope])
+        notes: tuple[str, ...] = ()
+        if not loss.squared:
+            rows, notes = space.contour_rows(len(loss.y))
+            loss = replace(loss, design=loss.design[rows], y=loss.y[rows])
+        if others := len(model.weights) - 2:
+            notes += (f"{count(others, 'other weight')} held as in this step.",)
+        straight = scene.algorithm.basis == "polynomial" and not others
+        units = ", standardized" * scene.data.dataset.standardize
+        name = f"slope{units}" if straight else f"weight of {self.terms(scene)[0]}"
+        walks = scene.algorithm.optimizer != "exact"
+        return space.weight_space(
+            scene, lambda at: loss.over_plane(model.weights, at),
+            space.weight_window(np.array([[0, 0], best]), room), (f"intercept{units}", name),
+            here=model.weights[:2], drag=space.weight_drag(scene), best=best,
+            path=space.weight_path(scene, lambda step: step.weights[:2]) if walks else None,
+            equal=bool(room.max() < 4 * room.min()), stats=(("loss", number(model.loss, 4)),),
+            notes=notes,
+        )  # fmt: skip
+
+    @panel("Weighted basis curves")
+    def basis(self, scene: LeastSquaresScene) -> Panel:
+        """Each wⱼφⱼ(x), and their sum."""
+        along = scene.data.train.xy[:, 0]
+        xs = np.linspace(along.min(), along.max(), 120)
+        parts = scene.model.basis.design(scene.data.along(xs)) * scene.model.weights
+        marks: list[Mark] = [
+            Lines(f"part {slot}", joined([curve(xs, part) for part in parts.T[slot::8]]),
+                  class_color(slot + 2), 1.3)
+            for slot in range(min(8, parts.shape[1]))
+        ]  # fmt: skip
+        marks.append(Lines("sum", curve(xs, parts.sum(axis=1)), CURVE, 2.6, label="their sum"))
+        return Plot(marks, scene.data.axis(0), Axis("w·φ(x)"))
+
+    @panel("Loss", live=False)
+    def loss(self, scene: LeastSquaresScene) -> Panel:
+        losses = Lines("loss", scene.series(lambda model: model.loss), "accent")
+        return step_plot(scene, [losses], Axis(f"mean {scene.algorithm.loss} error"))
+
+    def report(self, scene: LeastSquaresScene) -> dict[str, Any]:
+        model = scene.model
+        return super().report(scene) | {
+            "loss": model.loss,
+            "noise": model.noise,
+            "log_likelihood": model.log_likelihood,
+        }
+
+    def equivalent(self, scene: LeastSquaresScene) -> Equivalent | None:
+        algorithm, model = scene.algorithm, scene.model
+        if algorithm.basis == "bumps":
+            return None
+        exact = model.status == "converged" and not model.notes and algorithm.degree <= 5
+        if algorithm.loss == "absolute":  # its optimum need not be unique
+            return on_powers("QuantileRegressor", "alpha=0", algorithm.degree, exact=False)
+        return on_powers("LinearRegression", "", algorithm.degree, exact)

@@ -1,0 +1,114 @@
+"""The loss of logistic regression, with its gradient and its Hessian.
+
+    L(w) = mean of −log p(yᵢ | xᵢ)  +  l2 ‖w‖²  +  Σ l1ⱼ |wⱼ|
+
+For two classes w is one vector and p = σ(w·φ). Beyond two it is one vector per class, laid end
+to end, and p is the softmax of their scores. Column 0 of the design is not penalized.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from playground.engine.base import Array
+
+
+def softplus(z: Array) -> Array:
+    """log(1 + eᶻ), without overflow."""
+    return np.asarray(np.maximum(z, 0) + np.log1p(np.exp(-np.minimum(np.abs(z), 700.0))))
+
+
+def sigmoid(z: Array) -> Array:
+    """σ(z) = 1 / (1 + e⁻ᶻ)."""
+    return np.asarray(1 / (1 + np.exp(-np.clip(z, -700.0, 700.0))))
+
+
+def class_probabilities(logits: Array) -> Array:
+    """Shape (points, classes): the sigmoid of one column of logits, or the softmax of several."""
+    if logits.shape[1] == 1:
+        return sigmoid(logits * [-1.0, 1.0])
+    odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -700.0))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True, eq=False)
+class LogLoss:
+    design: Array  # Φ, (points, 1 + terms)
+    codes: Array  # each row's class, from 0
+    classes: int
+    shares: Array  # each row's weight in the loss: 1/N for the mean, 1 for the sum
+    penalty: float = 0.0
+    norm: str = "l2"
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Of the weights, before they are laid end to end."""
+        return 1 if self.classes == 2 else self.classes, self.design.shape[1]
+
+    @cached_property
+    def l1(self) -> Array:
+        return self._prices("l1")
+
+    @cached_property
+    def l2(self) -> Array:
+        return self._prices("l2")
+
+    def _prices(self, norm: str) -> Array:
+        prices = np.full(self.shape, self.penalty if self.norm == norm else 0.0)
+        prices[:, 0] = 0.0
+        return prices.ravel()
+
+    def logits(self, w: Array) -> Array:
+        return np.asarray(self.design @ w.reshape(self.shape).T)
+
+    def value(self, w: Array) -> float:
+        z = self.logits(w)
+        if self.classes == 2:
+            surprise = softplus(z[:, 0] * (1 - 2 * self.codes))
+        else:
+            surprise = np.logaddexp.reduce(z, axis=1) - z[np.arange(len(z)), self.codes]
+        return float(self.shares @ surprise + self.l2 @ w**2 + self.l1 @ np.abs(w))
+
+    def gradient(self, w: Array, rows: Array | None = None) -> Array:
+        """Σ shareᵢ (pᵢ − yᵢ) φᵢ + 2 l2 w"""
+        chosen = slice(None) if rows is None else rows
+        design, shares = self.design[chosen], self.shares[chosen]
+        errors = class_probabilities(design @ w.reshape(self.shape).T)
+        errors[np.arange(len(design)), self.codes[chosen]] -= 1
+        errors = errors[:, -self.shape[0] :] * (shares * len(self.design) / len(design))[:, None]
+        return np.asarray((errors.T @ design).ravel() + 2 * self.l2 * w)
+
+    def hessian(self, w: Array) -> Array:
+        """Σ shareᵢ (diag pᵢ − pᵢ pᵢᵀ) ⊗ φᵢ φᵢᵀ + 2 l2 I"""
+        p, (vectors, width) = class_probabilities(self.logits(w)), self.shape
+        blocks = np.empty((vectors, width, vectors, width))
+        for a in range(vectors):
+            for b in range(a + 1):
+                if self.classes == 2:
+                    bend = p[:, 0] * p[:, 1]
+                else:
+                    # 1 − p is summed from the other classes, since it may round to zero.
+                    bend = p[:, a] * (np.delete(p, a, axis=1).sum(axis=1) if a == b else -p[:, b])
+                block = (self.design.T * (self.shares * bend)) @ self.design
+                blocks[a, :, b] = blocks[b, :, a] = block
+        return np.asarray(blocks.reshape(len(w), len(w)) + np.diag(2 * self.l2))
+
+    def greatest_curvature(self) -> float:
+        """A bound on the Hessian's largest eigenvalue, whatever the weights."""
+        top = np.linalg.eigvalsh((self.design.T * self.shares) @ self.design)[-1]
+        return float(top / (4 if self.classes == 2 else 2) + 2 * self.l2.max())
+
+    def over_plane(self, w: Array, vector: int, pair: list[int], places: Array) -> Array:
+        """The loss with two weights of one vector set to each row of `places`, shape (n, 2)."""
+        z, flat = self.logits(w), vector * self.shape[1] + np.array(pair)
+        if self.classes == 2:
+            z, vector = np.column_stack([np.zeros(len(z)), z]), 1
+        rivals = np.logaddexp.reduce(np.delete(z, vector, axis=1), axis=1)
+        signs = np.where(self.codes == vector, -1.0, 1.0)
+        lead = (z[:, vector] - rivals) * signs
+        moved = lead + (places - w[flat]) @ (self.design[:, pair].T * signs)
+        change = softplus(moved) @ self.shares - softplus(lead) @ self.shares
+        change += (places**2 - w[flat] ** 2) @ self.l2[flat]
+        change += (np.abs(places) - np.abs(w[flat])) @ self.l1[flat]
+        return np.asarray(self.value(w) + change)

@@ -1,0 +1,81 @@
+"""A weighted sum of basis functions, and the least-squares solve that its fits share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import Array, Model
+from playground.engine.basis import Basis, Polynomial
+from playground.engine.preprocessing import column_means
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LinearModel(Model):
+    """f(x) = w₀ + Σ wⱼ φⱼ(x)"""
+
+    basis: Basis
+    weights: Array  # (1 + terms,)
+
+    def predict(self, X: ArrayLike) -> Array:
+        return np.asarray(self.basis.features(X) @ self.weights[1:] + self.weights[0])
+
+    @property
+    def intercept(self) -> float:
+        return float(self._plain[0])
+
+    @property
+    def coefficients(self) -> Array:
+        """Of the plain powers of X, ascending, or of the bumps."""
+        return self._plain[1:]
+
+    @property
+    def _plain(self) -> Array:
+        basis = self.basis
+        return basis.expanded(self.weights) if isinstance(basis, Polynomial) else self.weights
+
+
+@dataclass(frozen=True, eq=False)
+class Whitened:
+    """Features recombined into orthonormal columns: (features − means) @ mix = columns.
+
+    This is the SVD. Unlike the normal equations it does not square the condition number.
+    Centering frees the intercept, and equal lengths keep the rank independent of units.
+    """
+
+    means: Array
+    mix: Array  # (terms, rank)
+    columns: Array  # (points, rank)
+
+    @classmethod
+    def of(cls, features: Array, penalty: float = 0.0) -> "Whitened":
+        """A ridge penalty λ counts as one more row √(Nλ) eⱼ, with target 0, for each feature."""
+        means, (rows, terms) = column_means(features), features.shape
+        A = features - means
+        if penalty:
+            A = np.vstack([A, np.sqrt(rows * penalty) * np.eye(terms)])
+        lengths = np.linalg.norm(A, axis=0)
+        lengths[lengths == 0] = 1.0
+        U, s, Vt = np.linalg.svd(A / lengths, full_matrices=False)
+        kept = s > 1e-15 * max(terms, 10) * s.max(initial=0)
+        return cls(means, Vt[kept].T / s[kept] / lengths[:, None], U[:rows, kept])
+
+    @property
+    def rank(self) -> int:
+        """With the intercept."""
+        return 1 + int(self.mix.shape[1])
+
+    def weights(self, height: float, amounts: Array) -> Array:
+        """The intercept and the weights of the function height + columns @ amounts."""
+        w = self.mix @ amounts
+        return np.append(height - self.means @ w, w)
+
+    def solve(self, y: Array) -> Array:
+        """The weights of least squared error: y projected on each column."""
+        mean = float(column_means(y[:, None])[0])
+        return self.weights(mean, self.columns.T @ (y - mean))
+
+    def leverage(self, features: Array) -> Array:
+        """φᵀ(ΦᵀΦ)⁻¹φ: the variance of the fit at each row, per unit of noise variance."""
+        whitened = (features - self.means) @ self.mix
+        return np.asarray(1 / len(self.columns) + (whitened**2).sum(axis=1))

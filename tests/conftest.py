@@ -21,6 +21,7 @@ def shared_window(qapp):
     from tests.support import document
 
     window = Window(document("svm"), View())
+    window.resize(1440, 900)
     window.show()
     yield window
     window.controller.link.stop()

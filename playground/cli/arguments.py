@@ -59,6 +59,7 @@ def parser(command: str | None) -> Parser:
         add("--dates", choices=("day-first", "month-first"), help="how to read 01/02/2024")
         add("--encoding", metavar="NAME", help="a text file's encoding, such as cp1250")
         add("--missing", metavar="TEXT", action="append", default=[], help="also means missing")
+        add("--categorical", metavar="C", action="append", default=[], help="not numbers")
     if command not in ("list", "inspect"):
         add("--features", metavar="A,B", help="the columns to use, or all")
         add("--test", metavar="FILE", help="a table of held-out rows")
@@ -73,10 +74,13 @@ def parser(command: str | None) -> Parser:
         add("-o", "--output", required=True, metavar="OUT", help=kinds)
         add("--panel", default="canvas", metavar="NAME", help="a panel, or all")
         add("--size", type=size, metavar="WxH", help="in pixels, before scaling")
-        add("--scale", type=float, metavar="S", help="pixels per pixel (default: 1)")
+        add(
+            "--scale", type=float, metavar="S", help="pixels per pixel (default: 1; SVG and PDF, 2)"
+        )
         add("--theme", choices=("light", "dark", "print"), default="light")
         add("--transparent", action="store_true", help="no background")
         add("--embed", action=argparse.BooleanOptionalAction, help="put the document in the file")
         add("--frames", action="store_true", help="a numbered file for each step")
-        add("--sweep", metavar="NAME=A:B[:N]", help="animate a setting instead of the steps")
+        add("--count", type=int, metavar="N", help="how many frames, at most")
+        add("--sweep", metavar="NAME=A:B", help="animate a setting instead of the steps")
     return made

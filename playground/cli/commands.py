@@ -1,10 +1,14 @@
-"""The commands that print: `list` and `run`."""
+"""The commands that print: `list`, `inspect` and `run`."""
 
 import json
 from argparse import Namespace
 from typing import Any
 
-from playground.cli.loading import load, note
+import numpy as np
+
+from playground.cli.loading import load, load_input, note, with_target
+from playground.data.dataset import Column, Dataset
+from playground.data.limits import MAX_CLASSES
 from playground.data.recipe import SHAPES
 from playground.data.sources import INPUT_KINDS
 from playground.data.tables import TABLES
@@ -12,8 +16,9 @@ from playground.demos.catalog import DEMOS, FAMILIES, family_of
 from playground.demos.demo import AnyDemo
 from playground.demos.spec import Spec, all_settings, values_of
 from playground.document.state import Document
+from playground.engine.base import Task
 from playground.engine.errors import InputError
-from playground.figure.text import number
+from playground.figure.text import count, number
 from playground.runner.drawing import Drawing, Sight, finished_run
 from playground.runner.report import plain, report
 from playground.runner.run import Run
@@ -52,6 +57,56 @@ def _described(demo: AnyDemo) -> dict[str, Any]:
         "id": demo.id, "title": demo.title, "family": family_of(demo), "kind": demo.kind,
         "settings": settings, "panels": ["canvas", *demo.panels(demo.task)],
     }  # fmt: skip
+
+
+def inspect(arguments: Namespace) -> None:
+    data = load_input(arguments.data, arguments)
+    if not isinstance(data, Dataset):
+        raise InputError(f"“{arguments.data}” is {data.noun}, and `inspect` is for tables.")
+    data = with_target(data, arguments.target, Task.CLASSIFY)
+    columns, notes = [_column(column) for column in data.columns], list(data.notes)
+    classes = _counts(data.column(data.target)) if data.target else {}
+    if (
+        data.target
+        and data.column(data.target).numeric
+        and len(classes) > min(MAX_CLASSES, len(data) / 2)
+    ):
+        classes = {}
+    if gaps := int(np.isnan(data.matrix(tuple(data.names))).any(axis=1).sum()):
+        notes.append(f"{count(gaps, 'row')} with a missing value.")
+    if arguments.json:
+        content = {"rows": len(data), "columns": columns, "target": data.target}
+        print_json(plain(content | {"classes": classes, "notes": notes}))
+    else:
+        print(f"{count(len(data), 'row')}; target: {data.target or 'none'}")
+        for each in columns:
+            about = (
+                f"mean {number(each['mean'], 6)}"
+                if "mean" in each
+                else _brief(each.get("levels", ""))
+            )
+            print(f"  {each['name']:<24} {each['type']:<9}{each['missing']:>6,} missing  {about}")
+        if classes:
+            print(f"classes: {_brief(dict(list(classes.items())[:MAX_CLASSES]))}")
+    for sentence in notes:
+        note(sentence)
+
+
+def _counts(column: Column) -> dict[str, int]:
+    column = column.as_category()
+    codes = column.values[~np.isnan(column.values)].astype(int)
+    counts = np.bincount(codes, minlength=len(column.levels)).tolist()
+    return {level: n for level, n in zip(column.levels, counts, strict=True) if n}
+
+
+def _column(column: Column) -> dict[str, Any]:
+    gaps = np.isnan(column.values)
+    about: dict[str, Any] = {"name": column.name, "type": column.type, "missing": int(gaps.sum())}
+    if column.numeric:
+        about["mean"] = None if gaps.all() else float(column.values[~gaps].mean())
+    elif column.type == "category":
+        about["levels"] = list(column.levels)
+    return about
 
 
 def checked_run(document: Document, asked_step: int | None) -> Run:

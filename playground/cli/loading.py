@@ -1,19 +1,27 @@
 """From the command line's arguments to a document."""
 
+import os
 import sys
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
 from playground.data import roles
 from playground.data.dataset import Dataset
-from playground.data.sources import load_builtin
+from playground.data.input import Input
+from playground.data.reading import read
+from playground.data.reading.options import ReadOptions, no_progress
+from playground.data.sources import builtin_names, load_builtin
 from playground.data.streams import stream
-from playground.demos.catalog import FIRST_DEMO
+from playground.demos.catalog import DEMOS, FIRST_DEMO
 from playground.demos.spec import Spec, build, checked, owner_of, values_of, with_setting
 from playground.document import changes
-from playground.document.state import Document, View
+from playground.document.opening import demo_for_table, own_input, saved_in
+from playground.document.state import Document, View, same
 from playground.engine.base import Task
 from playground.engine.errors import InputError
+
+TABLE_OPTIONS = ("features", "target", "test", "test_fraction", "standardize", "sample")
 
 
 def note(text: str) -> None:
@@ -22,15 +30,79 @@ def note(text: str) -> None:
 
 def load(arguments: Namespace, fit_all: bool) -> tuple[Document, View]:
     """`fit_all`: a table's features default to all its numeric columns, not the shown two."""
-    seed = arguments.seed or 0
-    spec = configured(checked(Spec(arguments.demo or FIRST_DEMO)), arguments.set)
-    document = changes.new_document(spec, seed=seed)
-    data = document.input if arguments.data is None else load_builtin(arguments.data, seed)
+    document, view, named = _start(arguments)
+    data = document.input if named is None else load_input(named, arguments, document)
     if isinstance(data, Dataset):
-        data = _prepared(data, document, arguments, fit_all and arguments.data is not None)
-    if data is not None:
-        document = changes.with_input(document, data)
-    return document, View(step=arguments.step)
+        if arguments.demo is None and named is not None:
+            document = demo_for_table(document, with_target(data, arguments.target, document.task))
+        data = _prepared(data, document, arguments, fit_all, fresh=named is not None)
+    elif given := [name for name in TABLE_OPTIONS if getattr(arguments, name) not in (None, False)]:
+        option = given[0].replace("_", "-")
+        raise InputError(
+            f"--{option} is for a table of points, which {document.demo.id} is not given."
+        )
+    if data is not None and not same(data, document.input):
+        document, view = changes.with_input(document, data), replace(view, window=None)
+    return document, view if arguments.step is None else replace(view, step=arguments.step)
+
+
+def _start(arguments: Namespace) -> tuple[Document, View, str | None]:
+    """The saved document or the demo's example, and the name of any other data."""
+    demo, data = arguments.demo or FIRST_DEMO, arguments.data
+    if demo not in DEMOS and (Path(demo).exists() or Path(demo).suffix):
+        saved = saved_in(Path(demo))
+        if saved is None:
+            raise InputError(f"“{demo}” is not a document. Name a demo first: `run svm {demo}`.")
+    elif data is not None and Path(data).is_file() and (saved := saved_in(Path(data))):
+        saved, data = (
+            (
+                changes.choose_demo(saved[0], arguments.demo) if arguments.demo else saved[0],
+                saved[1],
+            ),
+            None,
+        )
+    else:
+        spec = configured(checked(Spec(demo)), arguments.set)
+        return changes.new_document(spec, seed=arguments.seed or 0), View(), data
+    document, view = saved
+    document = changes.set_settings(
+        document, configured(document.spec, arguments.set).settings if arguments.set else {}
+    )
+    if arguments.seed is not None and arguments.seed != document.seed:
+        document = replace(document, seed=arguments.seed)
+        origin = None if document.input is None else document.input.origin
+        if origin and origin.recipe and not origin.edited:
+            document, view = changes.regenerate(document, origin.recipe), replace(view, window=None)
+    return document, view, data
+
+
+def read_options(arguments: Namespace) -> ReadOptions:
+    wanted = [arguments.target or "", *(getattr(arguments, "features", None) or "").split(",")]
+    names = ("sheet", "header", "decimal", "delimiter", "dates", "encoding")
+    return ReadOptions(
+        **{name: getattr(arguments, name) for name in names},
+        missing=tuple(arguments.missing),
+        categorical=tuple(arguments.categorical),
+        keep=tuple(name.strip() for name in wanted if name),
+    )
+
+
+def load_input(name: str, arguments: Namespace, document: Document | None = None) -> Input:
+    path = Path(name)
+    if not os.path.exists(name) or (path.is_dir() and name in builtin_names()):
+        return load_builtin(name, document.seed if document else 0)
+    own = own_input(path, document) if document else None
+    if own is not None:
+        return own
+    shows_progress = sys.stderr.isatty() and path.stat().st_size > 20e6
+    table = read(path, read_options(arguments), _progress if shows_progress else no_progress).table
+    if shows_progress:
+        note("")
+    return table
+
+
+def _progress(share: float) -> None:
+    print(f"\rReading: {share:.0%}", end="", file=sys.stderr)
 
 
 def with_target(data: Dataset, target: str | None, task: Task) -> Dataset:
@@ -39,16 +111,22 @@ def with_target(data: Dataset, target: str | None, task: Task) -> Dataset:
     return replace(data, target=None if target.lower() == "none" else data.find(target))
 
 
-def _prepared(data: Dataset, document: Document, arguments: Namespace, fit_all: bool) -> Dataset:
-    """The table with its roles, its sample and its held-out rows."""
+def _prepared(
+    data: Dataset, document: Document, arguments: Namespace, fit_all: bool, fresh: bool
+) -> Dataset:
+    """The table with its roles, its sample and its held-out rows.
+
+    A table that is not `fresh` is an example's or a document's, and keeps the roles it has.
+    """
     task, seed = document.task, document.seed
-    data = with_target(data, arguments.target, task)
+    if fresh or arguments.target is not None:
+        data = with_target(data, arguments.target, task)
     if arguments.features == "all":
         data = replace(data, features=roles.usable_features(data))
     elif arguments.features is not None:
         names = tuple(dict.fromkeys(data.find(name) for name in arguments.features.split(",")))
         data = roles.with_features(data, names, task)
-    elif fit_all:
+    elif fit_all and fresh:
         categories = build(document.spec).takes_categories
         is_curve = task not in roles.SUPERVISED and data.target in data.shown
         data = (
@@ -60,6 +138,11 @@ def _prepared(data: Dataset, document: Document, arguments: Namespace, fit_all: 
         if arguments.sample < 1:
             raise InputError("--sample needs a number of rows of at least 1.")
         data = data.sample(arguments.sample, stream(seed, "sample"))
+    if arguments.test is not None:
+        test = load_input(arguments.test, arguments)
+        if arguments.test_fraction is not None or not isinstance(test, Dataset):
+            raise InputError("--test takes a table, and replaces --test-fraction.")
+        data = roles.for_task(data.with_test_rows(test), task)
     if arguments.test_fraction is not None:
         if not 0 <= arguments.test_fraction < 1:
             raise InputError("--test-fraction must be at least 0 and less than 1, such as 0.25.")

@@ -3,6 +3,7 @@
 import io
 import multiprocessing
 import os
+import shlex
 import sys
 from difflib import get_close_matches
 from pathlib import Path
@@ -17,15 +18,13 @@ def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    from playground.data.limits import TooManyPoints
     from playground.engine.errors import InputError
     from playground.runner.run import explain
 
     try:
         _dispatch(sys.argv[1:] if argv is None else argv)
     except InputError as error:
-        remedy = f" Add --sample {error.limit}." if isinstance(error, TooManyPoints) else ""
-        print(f"playground: {error}{remedy}", file=sys.stderr)
+        print(f"playground: {error}{_remedy(error)}", file=sys.stderr)
         return 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -39,6 +38,16 @@ def main(argv: list[str] | None = None) -> int:
     return 0
 
 
+def _remedy(error: Exception) -> str:
+    """The options that would settle it."""
+    from playground.data.limits import TooManyPoints
+    from playground.data.reading.options import Undecided
+
+    if isinstance(error, Undecided):
+        return "".join(f"\n  {c.label}: --{c.option}={shlex.quote(c.value)}" for c in error.choices)
+    return f" Add --sample {error.limit}." if isinstance(error, TooManyPoints) else ""
+
+
 def _dispatch(argv: list[str]) -> None:
     from playground.cli import commands
     from playground.cli.arguments import COMMANDS, parser
@@ -49,7 +58,12 @@ def _dispatch(argv: list[str]) -> None:
 
     first = argv[0] if argv else ""
     if first in COMMANDS:
-        chosen = {"list": commands.list_all, "run": commands.run, "render": render}[first]
+        chosen = {
+            "list": commands.list_all,
+            "inspect": commands.inspect,
+            "run": commands.run,
+            "render": render,
+        }[first]
         chosen(parser(first).parse_intermixed_args(argv[1:]))
         return
     names_data = Path(first).exists() or first in builtin_names()

@@ -4,8 +4,10 @@ import os
 import signal
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from playground.cli.loading import load
+from playground.document.files import SUFFIX
 from playground.engine.errors import InputError
 
 
@@ -29,4 +31,7 @@ def show(arguments: Namespace) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = Window(document, view)
     window.show()
+    if arguments.data and arguments.data.endswith(SUFFIX) and not arguments.demo:
+        window.files.adopt(Path(arguments.data))
+    window.files.offer_recovery()
     app.exec()

@@ -65,6 +65,20 @@ class Column:
             return ""
         return number_label(value) if self.numeric else self.levels[int(value)]
 
+    def extended(self, more: "Column") -> "Column":
+        """With another column's cells after its own. Labels match whatever their case."""
+        if self.numeric:
+            numbers = more.as_number()
+            if numbers is None:
+                raise InputError(f"“{self.name}” holds numbers in one file and text in the other.")
+            return replace(self, values=np.append(self.values, numbers.values))
+        more, known = more.as_category(), {level.casefold() for level in self.levels}
+        levels = (*self.levels, *(new for new in more.levels if new.casefold() not in known))
+        code = {level.casefold(): index for index, level in enumerate(levels)}
+        codes = np.array([*(code[level.casefold()] for level in more.levels), np.nan])
+        values = np.append(self.values, codes[np.nan_to_num(more.values, nan=-1).astype(int)])
+        return replace(self, values=values, levels=levels)
+
     def as_category(self) -> "Column":
         """The same column with each distinct number as a level."""
         if not self.numeric:
@@ -176,6 +190,27 @@ class Dataset(Input):
             ids=self.ids[rows],
             held_out=self.held_out[rows],
             row_names=tuple(self.row_names[row] for row in rows) if self.row_names else (),
+        )
+
+    def with_test_rows(self, test: "Dataset") -> "Dataset":
+        """With another table's rows added as held out. Its columns are matched by name."""
+        needed = {*self.shown, *(self.features or ()), self.target}
+        alike = {column.name.casefold(): column for column in test.columns}
+        columns = []
+        for column in self.columns:
+            other = alike.get(column.name.casefold())
+            if other is None and column.name in needed:
+                raise InputError(f"The test file has no column “{column.name}”.")
+            columns.append(
+                column.extended(other or Column(column.name, np.full(len(test), np.nan)))
+            )
+        return replace(
+            self,
+            columns=tuple(columns),
+            ids=np.append(self.ids, self.ids.max(initial=-1) + 1 + np.arange(len(test))),
+            held_out=np.append(self.held_out, np.ones(len(test))),
+            row_names=self.row_names and self.row_names + (test.row_names or ("",) * len(test)),
+            notes=(*self.notes, *(f"Test file: {note}" for note in test.notes)),
         )
 
     def sample(self, rows: int, rng: Rng) -> "Dataset":

@@ -142,3 +142,31 @@ def type_cell(data: Dataset, row: int, name: str, text: str) -> Dataset:
             raise InputError(f"There can be at most {MAX_CLASSES} classes.")
         column = replace(column, levels=(*column.levels, text))
     return set_values(data.with_column(column), name, rows, column.levels.index(text))
+
+
+def add_column(data: Dataset, name: str, numeric: bool) -> Dataset:
+    """An empty column, to be typed into."""
+    column = Column(
+        _new_name(data, name), np.full(len(data), np.nan), "number" if numeric else "category"
+    )
+    return replace(edited(data), columns=(*data.columns, column))
+
+
+def rename_column(data: Dataset, old: str, typed: str) -> Dataset:
+    if typed == old:
+        return data
+    names = {name: name for name in data.names} | {old: _new_name(data, typed)}
+    return replace(
+        edited(data),
+        columns=tuple(replace(column, name=names[column.name]) for column in data.columns),
+        target=data.target and names[data.target],
+        shown=tuple(names[name] for name in data.shown),
+        features=data.features and tuple(names[name] for name in data.features),
+    )
+
+
+def _new_name(data: Dataset, typed: str) -> str:
+    name = " ".join(typed.split())
+    if not name or name in data.names:
+        raise InputError("Each column needs a name of its own.")
+    return name

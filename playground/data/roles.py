@@ -18,7 +18,7 @@ def default_target(data: Dataset, task: Task) -> str | None:
     if data.target or data.origin.kind != "imported":
         return data.target
     named = [name for name in data.names if name.casefold() in TARGET_NAMES]
-    last = data.columns[-1]
+    last = next((c for c in reversed(data.columns) if c.type != "text"), data.columns[-1])
     if named or len(data.columns) == 1:
         return named[0] if named else None
     return last.name if task in SUPERVISED or last.type == "category" else None

@@ -15,6 +15,7 @@ from playground.demos import (
     trees,
 )
 from playground.demos.demo import AnyDemo
+from playground.engine.base import Task
 from playground.engine.errors import unknown
 
 FAMILIES: dict[str, tuple[AnyDemo, ...]] = {
@@ -33,6 +34,8 @@ FAMILIES: dict[str, tuple[AnyDemo, ...]] = {
 }
 DEMOS: dict[str, AnyDemo] = {demo.id: demo for demos in FAMILIES.values() for demo in demos}
 FIRST_DEMO = "svm"
+# Where a table goes when the present demo cannot take it.
+DEMO_FOR_TASK = {Task.CLASSIFY: "svm", Task.REGRESS: "least-squares", Task.CLUSTER: "kmeans"}
 
 
 def find_demo(demo_id: str) -> AnyDemo:

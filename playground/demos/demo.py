@@ -166,7 +166,10 @@ class Demo(Generic[A, M]):
         return KINDS[scene.algorithm.task].why(scene, xy)
 
     def hover(self, scene: Scene[A, M], key: str, index: int) -> Answer:
-        """The cursor is on element `index` of the mark, or table, grid or graph, called `key`."""
+        """The cursor is on element `index` of the mark, or table, grid or graph, called `key`.
+
+        A table, grid or graph that is the canvas itself has the key `arrange.ELEMENTS`.
+        """
         return KINDS[scene.algorithm.task].hover(scene, key, index)
 
     def hover_canvas(self, scene: Scene[A, M], xy: Array, row_id: int | None) -> Answer:

@@ -133,18 +133,20 @@ class Silhouettes:
     values: Array  # (b − a) / max(a, b), and 0 for a point alone in its cluster
 
 
-def silhouettes(X: Array, labels: Array) -> Silhouettes | None:
-    """Each point's silhouette, or None unless there are from 2 to N − 1 clusters."""
+def silhouettes(X: Array, labels: Array, *, precomputed: bool = False) -> Silhouettes | None:
+    """Each point's silhouette, or None unless there are from 2 to N − 1 clusters.
+
+    With `precomputed`, X is the matrix of distances.
+    """
     clusters, own, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     if not 2 <= len(clusters) < len(X):
         return None
-    grouped, starts = X[np.argsort(own, kind="stable")], np.cumsum(sizes) - sizes
-    totals = np.concatenate(
-        [
-            np.add.reduceat(minkowski_distances(X[part], grouped), starts, axis=1)
-            for part in in_blocks(len(X), len(X))
-        ]
+    order, starts = np.argsort(own, kind="stable"), np.cumsum(sizes) - sizes
+    blocks = (
+        X[part][:, order] if precomputed else minkowski_distances(X[part], X[order])
+        for part in in_blocks(len(X), len(X))
     )
+    totals = np.concatenate([np.add.reduceat(block, starts, axis=1) for block in blocks])
     rows = np.arange(len(X))
     a = totals[rows, own] / np.maximum(sizes[own] - 1, 1)
     means = totals / sizes

@@ -100,7 +100,10 @@ class Edge:
 
 @dataclass(frozen=True, eq=False)
 class Graph(Panel):
-    """Nodes of up to `node_size` pixels, each shrunk as far as its neighbors require."""
+    """Nodes of up to `node_size` pixels, each shrunk as far as its neighbors require.
+
+    A width of 0 fits each node to its text, and takes x as given.
+    """
 
     nodes: tuple[Node, ...]
     edges: tuple[Edge, ...] = ()

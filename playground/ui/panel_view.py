@@ -140,7 +140,7 @@ class PanelView(Picture):
         draggable = Cursor.OpenHandCursor if self.plot.drag else Cursor.ArrowCursor
         self.viewport().setCursor(Cursor.PointingHandCursor if hit and hit.click else draggable)
         if hit and hit.mark.hover:
-            key = self.key if hit.mark.key == ELEMENTS else hit.mark.key
+            key = self.key if hit.mark.key == ELEMENTS and self.key != CANVAS else hit.mark.key
             self._ask(key, self._element(hit))
         elif hit and isinstance(hit.mark, Points) and hit.mark.rows is not None:
             self._ask(CANVAS, int(hit.mark.rows[hit.index]))

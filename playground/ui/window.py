@@ -3,30 +3,52 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QGuiApplication, QIcon, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QMenu, QMessageBox, QScrollArea, QWidget
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QIcon,
+    QKeyEvent,
+    QKeySequence,
+)
+from PySide6.QtWidgets import (
+    QApplication,
+    QHBoxLayout,
+    QMainWindow,
+    QMenu,
+    QMessageBox,
+    QScrollArea,
+    QWidget,
+)
 
 from playground import __version__
 from playground.data.assets import ASSETS
 from playground.demos.catalog import FAMILIES
-from playground.document.changes import choose_demo
+from playground.demos.spec import Spec
+from playground.document.changes import choose_demo, new_document
 from playground.document.state import Document, View
 from playground.figure.colors import THEMES
 from playground.ui.actions import Keys, action, tool_button
 from playground.ui.controller import Controller
 from playground.ui.data_card import DataCard
 from playground.ui.demo_list import DemoList
+from playground.ui.dialogs.points_table import PointsTable
 from playground.ui.explanation_card import ExplanationCard
+from playground.ui.filing import Filing
 from playground.ui.forms import SettingsCard
 from playground.ui.home import preferences
 from playground.ui.selection_bar import SelectionBar
+from playground.ui.sharing import Sharing
 from playground.ui.stage import Stage
 from playground.ui.style import apply_theme, current_theme, literal, stack
 from playground.ui.toolbar import Toolbar
 from playground.ui.tools import CanvasTools
 
 Standard = QKeySequence.StandardKey
+_OTHER_WINDOWS: set["Window"] = set()  # nothing else refers to them
 
 
 class Window(QMainWindow):
@@ -50,12 +72,17 @@ class Window(QMainWindow):
         self.settings = SettingsCard(controller)
         self.data = DataCard(controller)
         self.explanation = ExplanationCard(controller)
+        self.files = Filing(self, controller, lambda: self.another().files)
+        self.sharing = Sharing(self, self.stage)
+        self.points_table: PointsTable | None = None
+        self.data.open_asked.connect(self.files.choose_and_open)
+        self.setAcceptDrops(True)
         self._lay_out()
         self._make_menus()
         self._restyle()
         controller.document_changed.connect(self._sync)
         self._sync()
-        self.resize(1440, 900)
+        self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize()))
         self.stage.canvas.setFocus()
 
     def _lay_out(self) -> None:
@@ -112,9 +139,30 @@ class Window(QMainWindow):
         self.dark = self._toggle(
             "Dark theme", "Ctrl+D", current_theme().name == "dark", self._set_dark
         )
-        self._menu("&File", action(self, "Quit", self.close, "Ctrl+Q"))
+        export = action(
+            self,
+            "Export…",
+            self.sharing.export,
+            "Ctrl+E",
+            "export-variant",
+            "Export a picture or an animation",
+        )
+        self.table = action(self, "Table of points…", self._show_table, "Ctrl+T", "table")
         self._menu(
-            "&Edit", self.undo, self.redo, None, selection.select_all, selection.select_none,
+            "&File", action(self, "New window", self.another, Standard.New),
+            action(self, "Open…", self.files.choose_and_open, Standard.Open), self.files.recent,
+            None, action(self, "Save", self.files.save, Standard.Save),
+            action(self, "Save as…", self.files.save_as, "Ctrl+Shift+S"),
+            None, export, action(self, "Export points as CSV…", self.sharing.export_points),
+            action(self, "Export as Python…", self.sharing.export_script),
+            None, action(self, "Close window", self.close, "Ctrl+W"),
+            action(self, "Quit", QApplication.closeAllWindows, "Ctrl+Q"),
+        )  # fmt: skip
+        self._menu(
+            "&Edit", self.undo, self.redo, None,
+            action(self, "Copy picture", self.sharing.copy, Standard.Copy),
+            action(self, "Paste a table…", self.files.paste, Standard.Paste), self.table,
+            None, selection.select_all, selection.select_none,
             *selection.edits, None, bar.clear,
             action(self, "New sample", self.data.new_sample, "Ctrl+R"),
         )  # fmt: skip
@@ -141,7 +189,7 @@ class Window(QMainWindow):
             None, self.dark,
         )  # fmt: skip
         self._menu("&Help", action(self, "About ML Playground", self._about))
-        for made in (self.undo, self.redo, self.fit):
+        for made in (self.undo, self.redo, self.fit, self.table, export):
             bar.ends.addWidget(tool_button(made))
 
     def _make_demo_menu(self) -> None:
@@ -169,6 +217,29 @@ class Window(QMainWindow):
             submenu.setTitle(literal(view.panel.title))
             menu.addMenu(submenu)
 
+    def another(self) -> "Window":
+        window = Window(new_document(Spec(self.controller.document.spec.demo)), View())
+        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        _OTHER_WINDOWS.add(window)
+        window.show()
+        return window
+
+    def _show_table(self) -> None:
+        if self.points_table is None:
+            self.points_table = PointsTable(self, self.controller)
+            self.points_table.addActions([self.undo, self.redo])
+        self.points_table.show()
+        self.points_table.sync()
+        self.points_table.activateWindow()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasText():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self.files.take(event.mimeData())
+
     def _search(self) -> None:
         self.demos.show()
         self.demos.search.setFocus()
@@ -194,6 +265,7 @@ class Window(QMainWindow):
 
     def _sync(self) -> None:
         self.undo.setEnabled(self.controller.undo.can_undo)
+        self.table.setEnabled(self.controller.document.dataset is not None)
         self.redo.setEnabled(self.controller.undo.can_redo)
 
     def _about(self) -> None:
@@ -215,5 +287,8 @@ class Window(QMainWindow):
             self.tools.space_held = event.type() != QEvent.Type.KeyRelease
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.controller.link.stop()
-        event.accept()
+        event.setAccepted(self.files.may_discard())
+        if event.isAccepted():
+            self.files.close()
+            self.controller.link.stop()
+            _OTHER_WINDOWS.discard(self)

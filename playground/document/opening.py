@@ -1,0 +1,71 @@
+"""What a file is: a document, a picture that carries one, a demo's own input, or a table."""
+
+from pathlib import Path
+
+from playground.data.dataset import Dataset
+from playground.data.input import Input, NotThisKind
+from playground.data.reading.text import read_bytes
+from playground.data.roles import for_task
+from playground.demos.catalog import DEMO_FOR_TASK, DEMOS
+from playground.document import changes, files
+from playground.document.embedding import PNG, extract
+from playground.document.state import Document, View
+from playground.engine.base import Task
+from playground.engine.errors import InputError
+
+
+def _start_of(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(1000)
+    except OSError as error:
+        raise InputError(f"Could not read “{path}”: {error.strerror}.") from None
+
+
+def saved_in(path: Path) -> tuple[Document, View] | None:
+    """The document that a file is or carries. None if it is something else."""
+    start = _start_of(path)
+    marked = start.lstrip().startswith(b"{") and f'"{files.FORMAT}"'.encode() in start[:60]
+    if marked or path.suffix.lower() == files.SUFFIX:
+        return files.loads(read_bytes(path))
+    if start.startswith(PNG) or b"<svg" in start:
+        content = extract(read_bytes(path))
+        return None if content is None else files.loads(content)
+    return None
+
+
+def own_input(path: Path, document: Document) -> Input | None:
+    """The file as one of the demo's own kinds of input. None if it should be tried as a table."""
+    for kind in document.demo.inputs:
+        try:
+            return kind.read(path)
+        except NotThisKind:
+            if document.task is Task.OTHER and kind is document.demo.inputs[-1]:
+                raise
+    return None
+
+
+def is_picture(path: Path) -> bool:
+    return _start_of(path).startswith((PNG, b"\xff\xd8\xff"))
+
+
+def demo_for_picture(document: Document) -> Document:
+    """The present demo if it takes pictures, or else the first that does."""
+    for demo in (document.demo, *DEMOS.values()):
+        if any(kind.kind == "picture" for kind in demo.inputs):
+            return changes.choose_demo(document, demo.id)
+    raise InputError("This picture carries no document. Export it again with the data inside.")
+
+
+def demo_for_table(document: Document, table: Dataset) -> Document:
+    """The present demo if it can take this table, or else one that can."""
+    for task in (document.task, *DEMO_FOR_TASK):
+        if task is Task.OTHER:
+            continue
+        try:
+            for_task(table, task)
+        except InputError:
+            continue
+        same_task = task is document.task
+        return document if same_task else changes.choose_demo(document, DEMO_FOR_TASK[task])
+    return document

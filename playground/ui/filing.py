@@ -1,0 +1,211 @@
+"""The window's file: opening, saving, recent files, unsaved changes and recovery."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QObject, QTimer
+from PySide6.QtWidgets import QApplication, QDialog, QMenu, QWidget
+
+from playground.data.input import Input
+from playground.data.reading.text import read_bytes
+from playground.document import changes, files, opening
+from playground.document.state import Document, View, same
+from playground.engine.errors import InputError
+from playground.ui.controller import Controller
+from playground.ui.dialogs.importing import ImportDialog
+from playground.ui.dialogs.messages import Role, ask, tell
+from playground.ui.dialogs.paths import path_to_open, path_to_save
+from playground.ui.home import preferences
+from playground.ui.recovery import Recovery
+from playground.ui.style import literal
+
+MOST_RECENT = 10
+RECOVERY_DELAY_MS = 2000
+
+
+def _holds_work(document: Document) -> bool:
+    """Merely browsing the demos' examples is nothing to ask about."""
+    own = document.input is not None and not document.input.origin.example
+    specs = (*document.specs, *document.remembered.values())
+    return own or bool(document.shelved) or any(s.settings or s.interventions for s in specs)
+
+
+class Filing(QObject):
+    def __init__(
+        self, window: QWidget, controller: Controller, another: Callable[[], "Filing"]
+    ) -> None:
+        """`another` opens a new window."""
+        super().__init__(window)
+        self._window, self.controller, self._another = window, controller, another
+        self.path: Path | None = None
+        self._saved: Document | None = controller.document
+        self.recovery, self._warned = Recovery(), False
+        self._timer = QTimer(self, singleShot=True, interval=RECOVERY_DELAY_MS)
+        self._timer.timeout.connect(self._keep)
+        self.recent = QMenu("Open recent", window)
+        self.recent.aboutToShow.connect(self._list_recent)
+        controller.document_changed.connect(self._changed)
+        self._changed()
+
+    @property
+    def modified(self) -> bool:
+        document, saved = self.controller.document, self._saved
+        if saved is not None and same(replace(document, colors=saved.colors), saved):
+            return False
+        return self.path is not None or _holds_work(document)
+
+    def _changed(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+        if not self.controller.undo.in_gesture:
+            name = self.path.stem if self.path else "Untitled"
+            self._window.setWindowTitle(f"{name}[*] – ML Playground")
+            self._window.setWindowModified(self.modified)
+
+    def _keep(self) -> None:
+        try:
+            if self.modified:
+                self.recovery.keep(self.controller.document, self.controller.view)
+            else:
+                self.recovery.discard()
+        except InputError as error:
+            if not self._warned:
+                self._warned = True
+                self.controller.complained.emit(
+                    f"Crash recovery is not working, so save often. {error}"
+                )
+
+    def adopt(self, path: Path | None) -> None:
+        """The present document is what this file holds."""
+        self.path, self._saved = path, self.controller.document
+        self.recovery.discard()
+        if path:
+            self._remember(path)
+        self._changed()
+
+    # Saving
+
+    def save(self) -> bool:
+        return self._write(self.path) if self.path else self.save_as()
+
+    def save_as(self) -> bool:
+        name = self.path.name if self.path else self.controller.document.demo.id + files.SUFFIX
+        path = path_to_save(self._window, "Save", name, "ML Playground document")
+        return path is not None and self._write(path)
+
+    def _write(self, path: Path) -> bool:
+        try:
+            files.save(path, self.controller.document, self.controller.view)
+        except InputError as error:
+            tell(self._window, "The document was not saved.", str(error))
+            return False
+        self.adopt(path)
+        return True
+
+    def may_discard(self) -> bool:
+        if not self.modified:
+            return True
+        buttons = {
+            "Save": Role.AcceptRole,
+            "Don’t save": Role.DestructiveRole,
+            "Cancel": Role.RejectRole,
+        }
+        answer = ask(self._window, "Save your changes?", "Otherwise they will be lost.", buttons)
+        return self.save() if answer == "Save" else answer == "Don’t save"
+
+    def close(self) -> None:
+        self._timer.stop()
+        self.recovery.discard()
+
+    # Opening
+
+    def choose_and_open(self) -> None:
+        if path := path_to_open(self._window):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        """A document replaces the open one. Any other input is an edit, which can be undone."""
+        try:
+            if saved := opening.saved_in(path):
+                if self.may_discard():
+                    self.controller.load(*saved)
+                    self.adopt(path if path.suffix.lower() == files.SUFFIX else None)
+                    self._remember(path)
+                return
+            document = self.controller.document
+            document = opening.demo_for_picture(document) if opening.is_picture(path) else document
+            own: Input | None = opening.own_input(path, document)
+            if own is not None:
+                opened = changes.replace_input(document, own)
+                self.controller.change(lambda _: opened, reframe=True)
+            if own is not None or self._import(path):
+                self._remember(path)
+        except InputError as error:
+            tell(self._window, f"“{path.name}” could not be opened.", str(error))
+
+    def _import(self, source: Path | str) -> bool:
+        dialog = ImportDialog(self._window, source, self.controller.document)
+        accepted = dialog.exec() == QDialog.DialogCode.Accepted
+        dialog.deleteLater()
+        return accepted and self.controller.change(lambda _: dialog.document, reframe=True)
+
+    def take(self, dropped: QMimeData) -> None:
+        """A dropped or pasted file, or cells from a spreadsheet. It opens once the drop is over."""
+        paths = [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]
+        if paths:
+            QTimer.singleShot(0, self, partial(self.open, paths[0]))
+        elif dropped.text().strip() and not dropped.hasUrls():
+            QTimer.singleShot(0, self, partial(self._import, dropped.text()))
+        else:
+            self.controller.complained.emit("Copy some cells in a spreadsheet, or a file, first.")
+
+    def paste(self) -> None:
+        self.take(QApplication.clipboard().mimeData() or QMimeData())
+
+    def _recent_paths(self) -> list[str]:
+        stored = preferences().value("recent", [])
+        stored = [stored] if isinstance(stored, str) else stored
+        return [p for p in stored if isinstance(p, str)] if isinstance(stored, list) else []
+
+    def _remember(self, path: Path) -> None:
+        paths = dict.fromkeys([str(path.absolute()), *self._recent_paths()])
+        preferences().setValue("recent", list(paths)[:MOST_RECENT])
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in map(Path, self._recent_paths()):
+            self.recent.addAction(
+                literal(f"{path.name}  –  {path.parent}"), partial(self.open, path)
+            )
+        if self.recent.isEmpty():
+            self.recent.addAction("No recent files").setEnabled(False)
+
+    def offer_recovery(self) -> None:
+        """The first recovered document takes this window, if it is unused; others get their own."""
+        for orphan in Recovery.orphans():
+            try:
+                document, view = files.loads(read_bytes(orphan.path))
+            except InputError:
+                orphan.release()  # perhaps a newer version's, which can still recover it
+                continue
+            buttons = {
+                "Recover": Role.AcceptRole,
+                "Discard": Role.DestructiveRole,
+                "Later": Role.RejectRole,
+            }
+            detail = f"ML Playground closed with unsaved changes in “{document.demo.title}”."
+            answer = ask(self._window, "Recover your work?", detail, buttons)
+            if answer == "Recover":
+                unused = self.path is None and not _holds_work(self.controller.document)
+                (self if unused else self._another()).recover(document, view, orphan)
+            elif answer == "Discard":
+                orphan.discard()
+            else:
+                orphan.release()
+
+    def recover(self, document: Document, view: View, orphan: Recovery) -> None:
+        self.recovery.discard()
+        self.recovery, self._saved = orphan, None
+        self.controller.load(document, view)

@@ -22,17 +22,20 @@ def column_units(X: Array) -> Array:
     return np.asarray(np.where(deviations > 0, deviations, spread(X)))
 
 
-def floored(covariance: Array, units: Array, floor: float = FLOOR) -> tuple[Array, bool]:
+def floored(
+    covariance: Array, units: Array, floor: float = FLOOR, to: float | None = None
+) -> tuple[Array, bool]:
     """The covariance with no direction thinner than the floor, and whether any had to be raised.
 
     Variances are measured in `units`, from `column_units`, so rescaling a column changes nothing.
-    One that is wide enough comes back untouched, and a diagonal one stays diagonal.
+    One that is wide enough comes back untouched, and a diagonal one stays diagonal. A thin
+    direction is raised to the floor, or further if `to` is given.
     """
     scale = np.outer(units, units)
     variances, axes = np.linalg.eigh(covariance / scale)
     if variances[0] >= floor:
         return covariance, False
-    return (axes * np.maximum(variances, floor)) @ axes.T * scale, True
+    return (axes * np.where(variances < floor, to or floor, variances)) @ axes.T * scale, True
 
 
 def whitener(covariance: Array) -> Array:

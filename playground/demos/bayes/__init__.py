@@ -1,6 +1,17 @@
 """Probability and Bayes."""
 
 from playground.demos.bayes.coin import CoinDemo
+from playground.demos.bayes.decision_theory import DecisionTheoryDemo
+from playground.demos.bayes.discriminant import LDADemo, QDADemo
+from playground.demos.bayes.gaussian_estimation import GaussianEstimationDemo
+from playground.demos.bayes.naive_bayes import NaiveBayesDemo
 from playground.demos.demo import AnyDemo
 
-DEMOS: tuple[AnyDemo, ...] = (CoinDemo(),)
+DEMOS: tuple[AnyDemo, ...] = (
+    CoinDemo(),
+    GaussianEstimationDemo(),
+    NaiveBayesDemo(),
+    LDADemo(),
+    QDADemo(),
+    DecisionTheoryDemo(),
+)

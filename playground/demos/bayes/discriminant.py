@@ -1,0 +1,156 @@
+"""LDA and QDA: one shared ellipse and the line to project on, or an ellipse for each class."""
+
+from typing import Any
+
+import numpy as np
+
+from playground.demos.bayes.generative import GenerativeDemo, class_slots
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.bayes.discriminant import LDA, QDA, DiscriminantModel, LDAModel
+from playground.figure.colors import class_color
+from playground.figure.marks import Lines, Mark, Points, Rule, Segments, curve
+from playground.figure.panels import Answer, Axis, Panel, Plot
+from playground.figure.text import count, number
+from playground.figure.viewport import padded
+
+LDAScene = Scene[LDA, LDAModel]
+QDAScene = Scene[QDA, DiscriminantModel]
+MOST_PROJECTED = 2000  # beyond this the points' feet are a solid line
+
+
+class LDADemo(GenerativeDemo[LDA, LDAModel]):
+    id = "lda"
+    title = "Linear discriminant analysis"
+    algorithm = LDA
+    example = Example("stretched-blobs:n=160,noise=1.6,classes=2", test_fraction=0.25)
+    first_panels = ("projection", "prior-bars", "sampled")
+    explanation = Explanation(
+        "Give each class a Gaussian with its own mean, and all of them one covariance Σ, pooled "
+        "with 1/N. The quadratic terms cancel, so the boundary is straight and the posterior is a "
+        "logistic curve. Only the position along w matters, the direction that best separates "
+        "the means for the spread that the classes have along it.",
+        r"w = \Sigma^{-1}(\mu_B - \mu_A)" "\n" r"P(B \mid x) = \sigma(w \cdot x + b)",
+        (
+            "Raise Shrinkage to 1. With round ellipses, w swings to join the two means.",
+            "Drag a prior. The boundary slides, and keeps its direction.",
+            "Drag a point of A far away. Both ellipses stretch, since they share Σ.",
+        ),
+    )
+
+    def under(self, scene: LDAScene) -> list[Mark]:
+        model, data, marks = scene.model, scene.data, super().under(scene)
+        if data.axis(0).ticks or data.axis(1).ticks:
+            return marks
+        z, w = _position(model, data.train.X), model.direction
+        along = np.concatenate([padded(z, 0.15), z])
+        places = data.to_canvas(model.center + np.outer(along, w / (w @ w)))
+        marks.append(
+            Segments(
+                "direction", places[:1], places[1:2], "accent", 2, arrow=True, label="direction w"
+            )
+        )
+        if len(z) <= MOST_PROJECTED and not data.sliced:
+            marks.append(Points("feet", places[2:], data.slots[data.train.y], size=5, alpha=0.8))
+        return marks
+
+    def caption(self, scene: LDAScene) -> str:
+        model = scene.model
+        apart = number(np.ptp(_position(model, model.means)))
+        which = (
+            "two means"
+            if len(model.classes) == 2
+            else f"outermost of the {len(model.classes)} means"
+        )
+        return (
+            f"One covariance serves every class, so boundaries are straight. Along w, the {which} "
+            f"are {apart} within-class standard deviations apart."
+        )
+
+    def why(self, scene: LDAScene, xy: Array) -> Answer:
+        answer = super().why(scene, xy)
+        z = float(_position(scene.model, scene.data.to_model(xy[None]))[0])
+        return Answer(
+            answer.sentence, marks={**answer.marks, "projection": [Rule("query", x=z, color="ink")]}
+        )
+
+    @panel("Posterior along w")
+    def projection(self, scene: LDAScene) -> Panel:
+        """Moving along Σw changes the position along w and no other discriminant."""
+        model, train, slots = scene.model, scene.data.train, class_slots(scene)
+        z = _position(model, train.X)
+        along = np.linspace(*padded(z), 150)
+        chances = model.probabilities(
+            model.center + np.outer(along, model.covariances[0] @ model.direction)
+        )
+        marks: list[Mark] = [
+            Lines(f"posterior {slot}", curve(along, chance), class_color(slot))
+            for slot, chance in zip(slots, chances.T, strict=True)
+        ]
+        row = -0.08 - 0.12 * np.searchsorted(model.classes, train.y) / (len(slots) - 1)
+        own = scene.data.slots[train.y]
+        marks.append(Points("points", curve(z, row), own, own, 5, alpha=0.7, rows=train.ids))
+        y = Axis("P(class | x)", (-0.28, 1.06), ticks=((0, "0"), (0.5, "0.5"), (1, "1")))
+        return Plot(marks, Axis("position along w"), y)
+
+    def report(self, scene: LDAScene) -> dict[str, Any]:
+        W, b = scene.model.linear_scores
+        W, b = scene.data.encoder.linear_model(
+            *((W[1] - W[0], b[1] - b[0]) if len(b) == 2 else (W, b))
+        )
+        direction = scene.data.encoder.linear_model(scene.model.direction, 0.0)[0]
+        return super().report(scene) | {"coefficients": W, "intercept": b, "direction": direction}
+
+    def equivalent(self, scene: LDAScene) -> Equivalent | None:
+        if scene.algorithm.priors:  # scikit-learn would also pool the covariance by them
+            return None
+        arguments = f"solver='lsqr', shrinkage={scene.algorithm.shrinkage or None}"
+        return _equivalent("LinearDiscriminantAnalysis", arguments, scene.model)
+
+
+class QDADemo(GenerativeDemo[QDA, DiscriminantModel]):
+    id = "qda"
+    title = "Quadratic discriminant analysis"
+    algorithm = QDA
+    example = Example("rings:n=200,noise=0.25", test_fraction=0.25)
+    first_panels = ("prior-bars", "sampled", "confusion")
+    explanation = Explanation(
+        "Give each class a Gaussian with its own mean and its own covariance, both by maximum "
+        "likelihood (1/N), and apply Bayes’ rule. Where two such Gaussians are equally likely is "
+        "a conic: an ellipse, a parabola or a hyperbola. The freedom costs parameters, so a small "
+        "class gets a poor ellipse.",
+        r"P(c \mid x) \propto P(c)\, N(x;\, \mu_c, \Sigma_c)",
+        (
+            "Raise Pooling to 1. This is LDA, and a straight line cannot split the rings.",
+            "Raise Sampled points. The model fills in the outer ring, yet classifies well.",
+            "Drag the inner class’s prior down. Its region shrinks.",
+        ),
+    )
+
+    def caption(self, scene: QDAScene) -> str:
+        classes, features = scene.model.means.shape
+        parameters = classes * features * (features + 3) // 2 + classes - 1
+        pooled = f", blended {number(100 * scene.algorithm.pooling)}% toward the shared one"
+        pooled *= bool(scene.algorithm.pooling)
+        return (
+            f"Each of the {classes} classes has its own covariance{pooled}: {parameters:,} "
+            f"parameters in all, from {count(len(scene.data.train), 'point')}."
+        )
+
+    def equivalent(self, scene: QDAScene) -> Equivalent | None:
+        if scene.algorithm.pooling or scene.model.notes:
+            return None
+        priors = scene.model.priors.tolist() if scene.algorithm.priors else None
+        return _equivalent(
+            "QuadraticDiscriminantAnalysis", f"priors={priors}, tol=0.0", scene.model
+        )
+
+
+def _position(model: LDAModel, X: Array) -> Array:
+    return np.asarray((X - model.center) @ model.direction)
+
+
+def _equivalent(name: str, arguments: str, model: DiscriminantModel) -> Equivalent:
+    code = f"from sklearn.discriminant_analysis import {name}\nmodel = {name}({arguments})"
+    return Equivalent(code, exact=not model.notes)

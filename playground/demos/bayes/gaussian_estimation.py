@@ -1,0 +1,265 @@
+"""A Gaussian to drag over points on a line, and the estimates that do it better."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.bayes.gaussian_estimation import (
+    LARGEST,
+    MOST_VALUES,
+    GaussianEstimate,
+    GaussianEstimation,
+    repeated_variances,
+)
+from playground.engine.gaussians import normal_log_density
+from playground.engine.settings import Settings, setting
+from playground.figure.colors import Ramp, class_color
+from playground.figure.contours import contour_lines
+from playground.figure.edits import Drag, DragSettings, Edit, SetSettings
+from playground.figure.marks import (
+    Area,
+    Handles,
+    Image,
+    Lines,
+    Mark,
+    Points,
+    Rule,
+    Segments,
+    band,
+    curve,
+)
+from playground.figure.panels import Axis, Button, Panel, Plot, Table
+from playground.figure.text import count, number
+from playground.figure.viewport import padded
+
+EstimationScene = Scene[GaussianEstimation, GaussianEstimate]
+MLE, MAP = class_color(1), class_color(2)
+ROOT_TAU = float(np.sqrt(2 * np.pi))
+REPEATS = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class EstimationOptions(Settings):
+    sample_size: int = setting(
+        3, "Repeated sample size", "How many values each of the repeated samples has.",
+        min=2, max=50,
+    )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class DragPeak(Drag):
+    """The area stays 1, so a higher peak is a narrower Gaussian."""
+
+    lowest: float
+
+    def edit(self, path: Array) -> Edit:
+        x, height = path[-1].tolist()
+        return SetSettings({"mu": x, "sigma": 1 / (ROOT_TAU * max(height, self.lowest))})
+
+
+@dataclass(frozen=True)
+class DragLikelihood(Drag):
+    narrowest: float
+
+    def edit(self, path: Array) -> Edit:
+        mu, sigma = path[-1].tolist()
+        return SetSettings({"mu": mu, "sigma": max(sigma, self.narrowest)})
+
+
+@dataclass(frozen=True)
+class DragValue(Drag):
+    values: tuple[float, ...]
+    index: int
+    limits: tuple[float, float]
+
+    def edit(self, path: Array) -> Edit:
+        values = list(self.values)
+        values[self.index] = float(np.clip(path[-1, 0], *self.limits).clip(-LARGEST, LARGEST))
+        return SetSettings({"values": tuple(values)})
+
+
+def _line(scene: EstimationScene) -> tuple[float, float]:
+    """The part of the line on show. It holds still for values of ordinary size."""
+    values = np.array(scene.algorithm.values)
+    if np.abs(values).max() <= 5 and not 0 < np.ptp(values) < 0.01:
+        return -5.0, 5.0
+    return padded(values, 0.6)
+
+
+def _density(x: Array, mean: float, sigma: float) -> Array:
+    return np.exp(normal_log_density(x, mean, sigma**2))
+
+
+def _bell(mean: float, sigma: float, low: float, high: float) -> Array:
+    """A curve that stays smooth however narrow it is."""
+    x = np.append(np.linspace(low, high, 200), mean + sigma * np.linspace(-4, 4, 81))
+    x = np.sort(x[(x >= low) & (x <= high)])
+    return curve(x, _density(x, mean, sigma))
+
+
+class GaussianEstimationDemo(Demo[GaussianEstimation, GaussianEstimate]):
+    id = "gaussian-estimation"
+    title = "Estimating a Gaussian"
+    algorithm = GaussianEstimation
+    options = EstimationOptions
+    first_panels = ("likelihood", "posterior", "bias")
+    pace = 2.0
+    explanation = Explanation(
+        "Each stem is one point’s density, and the likelihood is their product. It peaks at the "
+        "points’ mean and their 1/N variance, which on average is too small by (N − 1)/N. With σ "
+        "known, a Gaussian prior on μ gives a Gaussian posterior. Its peak, the MAP, lies between "
+        "the prior’s mean m and the points’.",
+        r"L(\mu, \sigma) = \prod_i N(x_i;\, \mu, \sigma^2)"
+        "\n"
+        r"\mu_{\mathrm{MAP}} = \frac{m/\tau^2 + N\bar{x}/\sigma^2}{1/\tau^2 + N/\sigma^2}",
+        (
+            "Drag the peak to raise the log-likelihood. You cannot beat Snap to MLE.",
+            "Widen the prior to τ = 100. The MAP moves onto the MLE.",
+            "Set the repeated sample size to 2. The 1/N variance averages half the truth.",
+        ),
+    )
+
+    def canvas(self, scene: EstimationScene) -> Panel:
+        model, given, (low, high) = scene.model, scene.algorithm, _line(scene)
+        values, bell = model.values, _bell(given.mu, given.sigma, low, high)
+        top = max(
+            6.5 / (high - low),
+            1.1 / (ROOT_TAU * max(float(np.std(given.values)), (high - low) / 50)),
+        )
+        feet, heads = (
+            curve(values, np.array(0.0)),
+            curve(values, _density(values, given.mu, given.sigma)),
+        )
+        marks: list[Mark] = [
+            Rule("line", y=0, color="faint", dash="solid"),
+            Area("area", band(bell[:, 0], 0.0, bell[:, 1]), alpha=0.08),
+            Lines("gaussian", bell, "accent", 3, label="your Gaussian"),
+        ]
+        if model.variance:
+            best = _bell(model.mean, model.variance**0.5, low, high)
+            marks.append(Lines("best", best, MLE, 1.8, "dashed", label="maximum likelihood"))
+        drags = tuple(DragValue(given.values, i, (low, high)) for i in range(len(values)))
+        peak = np.array([[given.mu, min(1 / (ROOT_TAU * given.sigma), 0.98 * top)]])
+        marks += [
+            Rule("map", x=model.posterior_mean, color=MAP, width=1.5, label="MAP of μ"),
+            Segments("stems", feet, heads, "ink", 1.6, alpha=0.7, label="factor"),
+            Points("factors", heads, "ink", size=6),
+            Handles(
+                "values", feet, drags, class_color(0), 13 if len(values) <= 40 else 8, filled=True
+            ),
+            Handles("peak", peak, (DragPeak(top / 30),), size=18),
+        ]
+        stats = (
+            ("log-likelihood", number(float(model.log_likelihood(given.mu, given.sigma)), 4)),
+            ("best", number(model.best_log_likelihood, 4)),
+        )
+        x, y = Axis("x", (low, high)), Axis("density", (-0.09 * top, top))
+        return Plot(marks, x, y, drag=DragPeak(top / 30), stats=stats)
+
+    def buttons(self, scene: EstimationScene) -> tuple[Button, ...]:
+        model, given = scene.model, scene.algorithm
+        drawn = given.mu + given.sigma * scene.fit.rng(f"after {len(given.values)}").normal(size=10)
+        more = (*given.values, *drawn.clip(-LARGEST, LARGEST).tolist())[:MOST_VALUES]
+        best = {"mu": model.mean, "sigma": model.variance**0.5 or given.sigma}
+        fewer = given.values[:-1] or given.values
+        return (
+            Button(
+                "Snap to MLE", "Move your Gaussian to the likelihood’s peak.", SetSettings(best)
+            ),
+            Button("Draw 10", "Add ten values from your Gaussian.", SetSettings({"values": more})),
+            Button("Remove last", "Forget the last value.", SetSettings({"values": fewer})),
+        )
+
+    def caption(self, scene: EstimationScene) -> str:
+        model = scene.model
+        return (
+            f"From {count(len(model.values), 'value')}, maximum likelihood gives μ = "
+            f"{number(model.mean)} and σ = {number(model.variance**0.5)}. Given σ = "
+            f"{number(scene.algorithm.sigma)}, the posterior of μ is "
+            f"{number(model.posterior_mean)} ± {number(model.posterior_variance**0.5)}."
+        )
+
+    @panel("Likelihood over μ and σ")
+    def likelihood(self, scene: EstimationScene) -> Panel:
+        model, given, (low, high) = scene.model, scene.algorithm, _line(scene)
+        mus, sigmas = np.linspace(low, high, 141), (high - low) * np.linspace(0.005, 0.4, 80)
+        surface = model.log_likelihood(mus, sigmas[:, None])
+        surface = surface - surface.max()
+        rect = (low, sigmas[0], high, sigmas[-1])
+        rings = contour_lines(mus, sigmas, np.maximum(surface, -100), [-16, -8, -4, -2, -0.5])
+        drag = DragLikelihood(sigmas[0])
+        marks: list[Mark] = [
+            Image("surface", Ramp(0.6 * np.exp(surface)), rect, smooth=True),
+            Lines("rings", rings, "accent", 1, alpha=0.5),
+            Points(
+                "best", np.array([[model.mean, model.variance**0.5]]), MLE, "star", 12, label="MLE"
+            ),
+            Handles("yours", np.array([[given.mu, given.sigma]]), (drag,), size=12),
+        ]
+        return Plot(marks, Axis("μ", (low, high)), Axis("σ", (0, sigmas[-1])), drag=drag)
+
+    @panel("Posterior of μ")
+    def posterior(self, scene: EstimationScene) -> Panel:
+        model, given, line = scene.model, scene.algorithm, _line(scene)
+        prior = _bell(given.prior_mean, given.prior_sigma, *line)
+        likelihood = _bell(model.mean, given.sigma / len(model.values) ** 0.5, *line)
+        posterior = _bell(model.posterior_mean, model.posterior_variance**0.5, *line)
+        marks: list[Mark] = [
+            Lines("prior", prior, "muted", 1.5, "dashed", label="prior"),
+            Lines("likelihood", likelihood, MLE, 1.5, label="likelihood"),
+            Lines("posterior", posterior, MAP, 2.5, label="posterior"),
+            Handles(
+                "prior mean",
+                np.array([[given.prior_mean, 0]]),
+                (DragSettings("prior_mean"),),
+                "muted",
+                11,
+            ),
+        ]
+        return Plot(marks, Axis("μ", line), Axis("density"))
+
+    @panel("Variance of repeated samples")
+    def bias(self, scene: EstimationScene) -> Panel:
+        n, samples = scene.options.sample_size, np.arange(1, REPEATS + 1)
+        average = np.cumsum(repeated_variances(n, REPEATS, scene.fit.rng("repeats"))) / samples
+        shown = np.unique(np.geomspace(1, REPEATS, 150).round().astype(int)) - 1
+        marks: list[Mark] = [
+            Rule("truth", y=1, color="faint", dash="solid"),
+            Rule("expected", y=(n - 1) / n, color=MLE),
+            Lines(
+                "unbiased",
+                curve(samples, average * n / (n - 1))[shown],
+                "accent",
+                label="1/(N − 1)",
+            ),
+            Lines("biased", curve(samples, average)[shown], MLE, label=f"1/N: {average[-1]:.2f}"),
+        ]
+        return Plot(marks, Axis(f"samples of N = {n}", log=True), Axis("mean ÷ true σ²", (0, 1.6)))
+
+    @panel("Estimates")
+    def estimates(self, scene: EstimationScene) -> Panel:
+        model = scene.model
+        rows = {
+            "μ, maximum likelihood": model.mean,
+            "μ, MAP": model.posterior_mean,
+            "σ², 1/N": model.variance,
+            "σ², 1/(N − 1)": model.unbiased_variance,
+        }
+        return Table(tuple((number(value, 4),) for value in rows.values()), row_names=tuple(rows))
+
+    def report(self, scene: EstimationScene) -> dict[str, Any]:
+        model, given = scene.model, scene.algorithm
+        return {
+            "mean": model.mean,
+            "variance": model.variance,
+            "unbiased_variance": model.unbiased_variance,
+            "map": model.posterior_mean,
+            "posterior": {"mean": model.posterior_mean, "variance": model.posterior_variance},
+            "log_likelihood": float(model.log_likelihood(given.mu, given.sigma)),
+            "best_log_likelihood": model.best_log_likelihood,
+        }

@@ -1,0 +1,137 @@
+"""Naive Bayes: a density along each axis, and their product."""
+
+from typing import Any
+
+import numpy as np
+
+from playground.demos.bayes.generative import GenerativeDemo, class_names, class_slots, exponential
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.bayes.naive_bayes import NaiveBayes, NaiveBayesModel
+from playground.figure.colors import class_color
+from playground.figure.marks import Area, Boxes, Lines, Mark, band, curve
+from playground.figure.panels import Panel, Table
+from playground.figure.text import count, fixed, number
+
+NaiveScene = Scene[NaiveBayes, NaiveBayesModel]
+MARGIN = 52  # the height of the densities along the canvas's edges, in pixels
+MOST_ROWS = 200
+
+
+class NaiveBayesDemo(GenerativeDemo[NaiveBayes, NaiveBayesModel]):
+    id = "naive-bayes"
+    title = "Naive Bayes"
+    algorithm = NaiveBayes
+    example = Example("stretched-blobs:n=210,noise=0.55", test_fraction=0.25)
+    first_panels = ("factors", "prior-bars", "sampled")
+    explanation = Explanation(
+        "Model each feature on its own within each class, as the curves along the edges do, and "
+        "multiply. That assumes the features are independent, so the ellipses cannot tilt. A "
+        "number gets a Gaussian with the 1/N variance; a category with L levels gets its counts, "
+        "smoothed by α.",
+        r"P(c \mid x) \propto P(c) \prod_j p(x_j \mid c)"
+        "\n"
+        r"P(v \mid c) = \frac{N_{vc} + \alpha}{N_c + \alpha L}",
+        (
+            "Raise Sampled points. The real classes tilt, and the model’s own points do not.",
+            "Drag one class’s prior up. Its region grows, and the ellipses stay.",
+            "Choose Play tennis and set α to 0. No overcast day was a No, so none ever can be.",
+        ),
+    )
+
+    def under(self, scene: NaiveScene) -> list[Mark]:
+        data, marks = scene.data, super().under(scene)
+        for axis, name in enumerate(() if data.projected else data.dataset.shown):
+            if name in data.features:
+                marks += _along_edge(scene, axis, data.features.index(name))
+        return marks
+
+    def caption(self, scene: NaiveScene) -> str:
+        model = scene.model
+        tables, numbers = len(model.tables), model.means.shape[1] - len(model.tables)
+        parts = [count(numbers, "Gaussian")] * bool(numbers)
+        smoothed = f" smoothed by α = {number(scene.algorithm.smoothing)}"
+        parts += [count(tables, "table of counts", "tables of counts") + smoothed] * bool(tables)
+        return (
+            f"Each of the {len(model.classes)} classes is its prior times {' and '.join(parts)}, "
+            "one for each feature. The largest product wins."
+        )
+
+    def likelihood_words(self, scene: NaiveScene, X: Array, index: int) -> str:
+        if X.shape[1] > 4:
+            return super().likelihood_words(scene, X, index)
+        factors = [scene.model.log_factor(j, column)[0, index] for j, column in enumerate(X.T)]
+        return " × ".join(map(exponential, factors))
+
+    @panel("Each feature, given the class")
+    def factors(self, scene: NaiveScene) -> Panel:
+        rows: list[tuple[str, tuple[str, ...]]] = []
+        for name, found in _factors(scene).items():
+            if "levels" in found:
+                rows += [
+                    (f"{name}: {level}", tuple(fixed(p, 2) for p in chances))
+                    for level, chances in found["levels"].items()
+                ]
+            else:
+                rows.append((f"{name} μ", tuple(map(number, found["means"]))))
+                rows.append((f"{name} σ", tuple(map(number, np.sqrt(found["variances"])))))
+        names, cells = zip(*rows[:MOST_ROWS], strict=True)
+        notes = (f"The first {MOST_ROWS} rows.",) * (len(rows) > MOST_ROWS)
+        return Table(cells, tuple(class_names(scene)), names, notes=notes)
+
+    def report(self, scene: NaiveScene) -> dict[str, Any]:
+        return {"priors": scene.model.priors, "factors": _factors(scene)}
+
+    def equivalent(self, scene: NaiveScene) -> Equivalent | None:
+        model, alpha = scene.model, scene.algorithm.smoothing
+        priors = model.priors.tolist() if scene.algorithm.priors else None
+        if not model.tables:
+            name, arguments = "GaussianNB", f"priors={priors}"
+        elif len(model.tables) == model.means.shape[1]:
+            name, arguments = "CategoricalNB", f"alpha={alpha!r}, class_prior={priors}"
+        else:
+            return None
+        code = f"from sklearn.naive_bayes import {name}\nmodel = {name}({arguments})"
+        return Equivalent(code, exact=not model.notes)
+
+
+def _factors(scene: NaiveScene) -> dict[str, dict[str, Any]]:
+    """By feature, in the table's own units, with an entry for each class."""
+    model, data = scene.model, scene.data
+    means, variances = data.encoder.inverse(model.means), model.variances * data.encoder.scale**2
+    return {
+        name: {"levels": dict(zip(data.levels[j], model.tables[j].T[:-1], strict=False))}
+        if j in model.tables
+        else {"means": means[:, j], "variances": variances[:, j]}
+        for j, name in enumerate(data.features)
+    }
+
+
+def _along_edge(scene: NaiveScene, axis: int, feature: int) -> list[Mark]:
+    """p(xⱼ | c) for every class, standing on the bottom edge or the left one."""
+    model, view, slots = scene.model, scene.view, class_slots(scene)
+    base, height = (view.y0, view.x0)[axis], MARGIN * view.pixel[1 - axis]
+    turn = slice(None, None, -1 if axis else 1)
+    if feature in model.tables:
+        table, width = model.tables[feature][:, :-1], 0.5 / len(slots)
+        base += 0 if axis else 26 * view.pixel[1]  # above the canvas's note
+        which, level = np.indices(table.shape).reshape(2, -1)
+        left = level - 0.25 + which * width
+        near = curve(left, np.array(base))
+        far = curve(left + width, base + height * table.ravel())
+        return [
+            Boxes(f"shares {axis}", np.hstack([near[:, turn], far[:, turn]]), slots[which], 0.7)
+        ]
+    along = view.ys(3) if axis else view.xs(3)
+    values = scene.data.to_model(curve(along, along))[:, feature]
+    peak = 1 / np.sqrt(2 * np.pi * model.variances[:, feature].min())
+    tops = base + height * np.exp(model.log_factor(feature, values)).T / peak
+    marks: list[Mark] = []
+    for slot, top in zip(slots, tops, strict=True):
+        color = class_color(slot)
+        marks += [
+            Area(f"density {axis} {slot}", band(along, base, top)[:, turn], color, 0.22),
+            Lines(f"outline {axis} {slot}", curve(along, top)[:, turn], color, 1.3),
+        ]
+    return marks

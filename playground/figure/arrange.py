@@ -150,7 +150,12 @@ def _image_grid(grid: ImageGrid, width: int, height: int) -> list[Mark]:
     return marks
 
 
-def _graph(graph: Graph, width: int, height: int) -> list[Mark]:
+def fitted_width(text: str) -> float:
+    """The width of a node with this text, in a graph whose `node_size` has a width of 0."""
+    return max(26.0, 6.3 * max(map(len, text.splitlines()), default=0) + 11)
+
+
+def _node_rects(graph: Graph, width: int, height: int) -> Array:
     nodes = graph.nodes
     unit = np.array([(node.x, node.y) for node in nodes])
     apart = np.abs(unit[:, None] - unit) + np.eye(len(unit))[..., None]
@@ -163,15 +168,32 @@ def _graph(graph: Graph, width: int, height: int) -> list[Mark]:
     edge_gap = gaps[np.abs(unit[:, 0] - 0.5) >= np.abs(unit[:, 0] - 0.5).max() - 1e-9].min()
     inset = min(graph.node_size[0], edge_gap * width / (1 + edge_gap))
     centers = unit * [width - inset - 4, height - tall - 4] + [inset / 2 + 2, tall / 2 + 2]
-    wide = np.clip(0.94 * gaps * (width - inset), 2, graph.node_size[0])
+    if graph.node_size[0]:
+        wide = np.clip(0.94 * gaps * (width - inset), 2, graph.node_size[0])
+    else:
+        wide = np.array([fitted_width(node.text) for node in nodes])
+        room = np.where(level, apart[..., 0] * width, np.inf) / ((wide[:, None] + wide) / 2 + 2)
+        wide = wide * np.minimum(1, room.min(axis=1))
     wide = np.minimum(wide, 2 * np.minimum(centers[:, 0], width - centers[:, 0]) - 2)
     half = np.column_stack([wide, np.full(len(nodes), tall)]) / 2
     pictured = np.array([node.image is not None for node in nodes])
     half[pictured] = half[pictured].min(axis=1, keepdims=True)
-    rects = np.hstack([centers - half, centers + half])
+    return np.hstack([centers - half, centers + half])
+
+
+def _graph(graph: Graph, width: int, height: int) -> list[Mark]:
+    nodes, rects = graph.nodes, _node_rects(graph, width, height)
+    centers = (rects[:, :2] + rects[:, 2:]) / 2
+    pictured = np.array([node.image is not None for node in nodes])
 
     edges = graph.edges
     start, end = (centers[[getattr(edge, side) for edge in edges]] for side in ("start", "end"))
+    middle = (start + end) / 2
+    if not graph.node_size[0]:
+        # A tree: from a node's foot to its child's head, worded where branches lie far apart.
+        drop = np.array([0, (rects[0, 3] - rects[0, 1]) / 2])
+        start, end = start + drop, end - drop
+        middle = end + (start - end) * np.minimum(0.5, 11 / np.maximum((end - start)[:, 1:], 1))
     worded = np.array([bool(edge.text) for edge in edges], dtype=bool)
     lit = np.array([node.lit for node in nodes])
     return [
@@ -180,7 +202,7 @@ def _graph(graph: Graph, width: int, height: int) -> list[Mark]:
             np.array([edge.width for edge in edges]), alpha=np.array([e.alpha for e in edges]),
         ),
         Text(
-            "edge texts", (start + end)[worded] / 2, tuple(e.text for e in edges if e.text),
+            "edge texts", middle[worded], tuple(e.text for e in edges if e.text),
             "muted", 10.5, backed=True,
         ),
         Boxes("backs", rects, "paper", radius=5),

@@ -1,0 +1,287 @@
+"""What the four tree demos share: regions beside the tree, linked both ways."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import NOWHERE, data_points, query_point, step_plot
+from playground.demos.kinds.decision import decision
+from playground.demos.scene import Fit
+from playground.demos.trees import captions, gains, regions, table, words
+from playground.demos.trees.picture import KEY, TreeScene, classes_of, layout_of, tree_graph
+from playground.demos.weight_space import forget_button
+from playground.engine.base import Array
+from playground.engine.errors import InputError
+from playground.engine.settings import Settings, setting
+from playground.engine.trees.grower import Move
+from playground.engine.trees.learner import Tree
+from playground.engine.trees.rules import first_rule
+from playground.engine.trees.tree import Node, Path
+from playground.figure.arrange import ELEMENTS
+from playground.figure.colors import class_color
+from playground.figure.edits import Intervention, SetSettings
+from playground.figure.marks import Lines, Mark, Points
+from playground.figure.panels import CANVAS, Answer, Axis, Button, Panel
+from playground.figure.text import fixed, number
+
+MOST_STEPS_SCORED = 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreeOptions(Settings):
+    view: str = setting(
+        "auto", "Show", "The points, or the rows as a table. Auto picks a table for categories.",
+        choices={"auto": "Auto", "points": "Points", "table": "Table"}, advanced=True,
+    )  # fmt: skip
+    hide: str = setting(
+        "none", "Why? lacks", "Ask Why? about a row that is missing the feature across, or up.",
+        choices={"none": "Nothing", "across": "Across", "up": "Up"}, advanced=True,
+    )  # fmt: skip
+    opened: tuple[float, ...] = setting(
+        (), "Opened node", "The branches that lead to a folded node that was clicked open.",
+        kind="numbers", hidden=True,
+    )  # fmt: skip
+
+
+def _move(change: Intervention) -> Move:
+    try:
+        if change.name == "collapse":
+            return Move(change.step, tuple(map(int, change.value)))
+        path, feature, cuts = change.value
+        return Move(change.step, tuple(map(int, path)), int(feature), tuple(map(float, cuts)))
+    except (TypeError, ValueError):
+        raise InputError(f"A tree cannot make the move “{change.name}” as it is saved.") from None
+
+
+class TreeDemo(Demo[Any, Tree]):
+    options = TreeOptions
+    beside = KEY
+    blocky = True
+    minds_scale = False
+    pace = 1.2
+    ratios = False  # whether it compares features by their gain ratio
+
+    def steps(self, fit: Fit[Any], warm: Tree | None = None) -> Iterator[Tree]:
+        moves = [_move(change) for change in fit.interventions]
+        yield from fit.algorithm.steps(**fit.arguments(fit.algorithm), moves=moves)
+
+    # The canvas
+
+    def canvas(self, scene: TreeScene) -> Panel:
+        if not table.shows_table(scene):
+            return super().canvas(scene)
+        path = scene.model.path
+        rows = self._rows_at(scene, path) if path and not scene.model.rules else None
+        return table.data_table(scene, self.stats(scene), rows)
+
+    def grid_scores(self, scene: TreeScene, xs: Array, ys: Array) -> Array | None:
+        return regions.grid_answers(scene, xs, ys)
+
+    def under(self, scene: TreeScene) -> list[Mark]:
+        model = scene.model
+        if model.rules:
+            return []
+        changed = [model.path] if model.phase in ("split", "prune", "collapse") else []
+        return [regions.node_boxes(scene, "node", changed, 0.05), regions.cut_segments(scene)]
+
+    def points(self, scene: TreeScene) -> list[Mark]:
+        marks, aside = super().points(scene), scene.model.root.validation.rows
+        if not len(aside):
+            return marks
+        alpha = np.where(np.isin(np.arange(len(scene.data.train)), aside), 0.35, 1.0)
+        faded = data_points(scene.data, alpha=alpha)
+        legend = Points("legend validation", NOWHERE, "faint", label="validation")
+        return [*faded, legend, *marks[len(faded) :]]
+
+    def over(self, scene: TreeScene) -> list[Mark]:
+        return [] if scene.model.rules else [regions.cut_handles(scene)]
+
+    def buttons(self, scene: TreeScene) -> tuple[Button, ...]:
+        buttons = table.table_buttons(scene) if table.shows_table(scene) else []
+        if scene.options.opened:
+            buttons.append(Button("Refold", "Show the largest nodes.", SetSettings({"opened": ()})))
+        return (*buttons, *forget_button(scene))
+
+    def caption(self, scene: TreeScene) -> str:
+        return captions.caption(scene)
+
+    # Answers
+
+    def _rows_at(self, scene: TreeScene, path: Path) -> Array:
+        node = scene.model.root.at(path) or scene.model.root
+        return np.asarray(scene.data.train.ids[np.append(node.training.rows, node.validation.rows)])
+
+    def _verdict(self, scene: TreeScene, row: Array) -> str:
+        if classes_of(scene) is None:
+            return f"Predicts {number(scene.model.answers(row[None])[0, 0])}."
+        verdict = decision(scene)(row[None])
+        label = int(verdict.labels[0])
+        chance = fixed(verdict.scores[0, label], 2)
+        return f"Predicts {scene.data.classes[label]} with probability {chance}."
+
+    def _follow(self, scene: TreeScene, row: Array) -> tuple[str, list[Path]]:
+        """How a row gets its answer, and the nodes in which it ends."""
+        model, data, classes = scene.model, scene.data, classes_of(scene)
+        if model.rules and classes is not None:
+            index = int(first_rule(model.rules, row[None])[0])
+            rule = model.rules[index]
+            reason = (
+                f"Rule {index + 1} is the first to fit: {words.rule_text(data, classes, rule)}."
+            )
+            return reason, [] if rule.leaf is None else [rule.leaf]
+        ends = sorted(model.root.descend(row[None]), key=lambda end: -end[2].weights[0])
+        reason = words.journey(data, model.root, classes, row, scene.algorithm.missing)
+        return reason, [path for path, *_ in ends]
+
+    def _answer(self, scene: TreeScene, sentence: str, ends: list[Path], *marks: Mark) -> Answer:
+        boxes = regions.node_boxes(scene, "reached", [] if scene.model.rules else ends)
+        return Answer(
+            sentence,
+            marks={} if table.shows_table(scene) else {CANVAS: [boxes, *marks]},
+            panels={KEY: tree_graph(scene, ends)} if KEY in scene.sizes else {},
+        )
+
+    def _about_row(self, scene: TreeScene, index: int) -> Answer:
+        row = table.row_features(scene.data, index)
+        reason, ends = self._follow(scene, row)
+        return self._answer(scene, f"{self._verdict(scene, row)} {reason}", ends)
+
+    def why(self, scene: TreeScene, xy: Array) -> Answer:
+        answer, row = super().why(scene, xy), scene.data.to_model(xy[None])[0]
+        sentence, marks = answer.sentence, answer.marks[CANVAS]
+        for feature, axis in regions.shown_axes(scene.data).items():
+            if scene.options.hide == ("across", "up")[axis]:
+                row[feature] = np.nan
+                sentence, marks = self._verdict(scene, row), [query_point(xy)]
+        reason, ends = self._follow(scene, row)
+        return self._answer(scene, f"{sentence} {reason}", ends, *marks)
+
+    def hover_canvas(self, scene: TreeScene, xy: Array, row_id: int | None) -> Answer:
+        if row_id is not None:
+            return self._about_row(scene, int(np.searchsorted(scene.data.dataset.ids, row_id)))
+        _, ends = self._follow(scene, scene.data.to_model(xy[None])[0])
+        return self._answer(scene, "", ends)
+
+    def hover(self, scene: TreeScene, key: str, index: int) -> Answer:
+        if key == ELEMENTS:
+            return self._about_row(scene, table.row_of_cell(scene.data, index))
+        if key != KEY:
+            answer = super().hover(scene, key, index)
+            return self.lighting(scene, answer.sentence, answer.rows)
+        layout = layout_of(scene)
+        path = list(layout.xs)[index]
+        node = scene.model.root.at(path) or scene.model.root
+        where = words.place(scene.data, scene.model.root, path)
+        contents = words.contents(scene.data, classes_of(scene), node)
+        about = self._about_node(scene, node, path in layout.opened)
+        sentence = f"{where[0].upper()}{where[1:]}: {contents}. {about}"
+        answer = self.lighting(scene, sentence, self._rows_at(scene, path))
+        answer.panels.update(self.node_panels(scene, path))
+        if not table.shows_table(scene):
+            answer.marks[CANVAS] = [regions.node_boxes(scene, "reached", [path])]
+        return answer
+
+    def lighting(self, scene: TreeScene, sentence: str, rows: Array | None) -> Answer:
+        """An answer that lights these rows, in the table too."""
+        if rows is None or not table.shows_table(scene):
+            return Answer(sentence, rows)
+        lit = table.data_table(scene, self.stats(scene), rows)
+        return Answer(sentence, rows, panels={CANVAS: lit})
+
+    def _about_node(self, scene: TreeScene, node: Node, opened: bool) -> str:
+        if node.fork is None:
+            return f"It is a leaf because {words.STOPS[node.stop]}."
+        if not opened:
+            return f"Click to unfold its {node.leaves:,} leaves."
+        text = f"Its split gains {captions.split_text(scene, node.fork.gain)}"
+        for split, agreement in node.fork.surrogates[:1]:
+            test = words.question(scene.data, split)
+            text += f"; the best surrogate, {test}, agrees on {agreement:.0%}"
+        return text + ". Click to collapse it."
+
+    # Panels
+
+    def node_panels(self, scene: TreeScene, path: Path) -> dict[str, Panel]:
+        """Those that turn to the node under the cursor."""
+        return {"gains": gains.gains_panel(scene, path, self.ratios)}
+
+    @panel("Tree")
+    def tree(self, scene: TreeScene) -> Panel:
+        return tree_graph(scene)
+
+    @panel("Gains")
+    def gains(self, scene: TreeScene) -> Panel:
+        return gains.gains_panel(scene, scene.model.path, self.ratios)
+
+    @panel("Error by step")
+    def errors(self, scene: TreeScene) -> Panel:
+        data, root, classes = scene.data, scene.model.root, classes_of(scene)
+        grown, aside = root.training.rows, root.validation.rows
+        X, y = np.vstack([data.train.X, data.test.X]), np.append(data.train.y, data.test.y)
+        parts = {"train": grown, "validation": aside, "test": np.arange(len(data.train), len(y))}
+        parts = {name: rows for name, rows in parts.items() if len(rows)}
+
+        def score(model: Any) -> list[float]:
+            said = model.predict(X)
+            losses = (said - y) ** 2 if classes is None else said != y
+            return [
+                losses[rows].mean() ** (0.5 if classes is None else 1) for rows in parts.values()
+            ]
+
+        most = 12 if scene.preview else MOST_STEPS_SCORED
+        scores = np.array(
+            [
+                (step, *scene.fit.memo(("errors", step), partial(score, model)))
+                for step, model in scene.history.sample(most)
+            ]
+        )
+        colors = {"train": "muted", "validation": class_color(2), "test": "accent"}
+        curves = [
+            Lines(name, scores[:, [0, column]], colors[name], label=name)
+            for column, name in enumerate(parts, 1)
+        ]
+        top = scores[:, 1:].max() or 1.0
+        y_axis = Axis("RMSE" if classes is None else "error rate", (-0.05 * top, 1.08 * top))
+        return step_plot(scene, curves, y_axis)
+
+    # Reports
+
+    def report(self, scene: TreeScene) -> dict[str, Any]:
+        root, data, classes = scene.model.root, scene.data, classes_of(scene)
+
+        def describe(node: Node) -> dict[str, Any]:
+            content: dict[str, Any] = {"rows": node.size, "impurity": node.impurity}
+            content["prediction"] = node.value[0]
+            if classes is not None:
+                content["prediction"] = words.label_of(data, classes, node.value)
+            if node.fork is None:
+                return content | {"stop": node.stop or None}
+            split = node.fork.split
+            return content | {
+                "feature": data.feature_names[split.feature],
+                "thresholds": words.in_units(data, split.feature, split.cuts),
+                "gain": node.fork.gain,
+                "branches": [
+                    {"when": words.branch_text(data, split, way), **describe(child)}
+                    for way, child in enumerate(node.children)
+                ],
+            }
+
+        depth = max(len(path) for path, _ in root.walk())
+        return {"leaves": root.leaves, "depth": depth, "tree": describe(root)}
+
+
+class ClassTreeDemo(TreeDemo):
+    first_panels: tuple[str, ...] = ("gains", "impurity", "errors")
+
+    def node_panels(self, scene: TreeScene, path: Path) -> dict[str, Panel]:
+        return super().node_panels(scene, path) | {"impurity": gains.impurity_panel(scene, path)}
+
+    @panel("Impurity")
+    def impurity(self, scene: TreeScene) -> Panel:
+        return gains.impurity_panel(scene, scene.model.path)

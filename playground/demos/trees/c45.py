@@ -1,0 +1,101 @@
+"""C4.5, and its tree as rules."""
+
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.trees import words
+from playground.demos.trees.base import ClassTreeDemo
+from playground.demos.trees.picture import KEY, TreeScene, classes_of, tree_graph
+from playground.engine.trees.c45 import C45
+from playground.engine.trees.rules import Rule, RuleSet
+from playground.figure.colors import class_color
+from playground.figure.panels import Answer, Panel, Table
+from playground.figure.text import fixed
+
+COLUMNS = ("if", "then", "right", "error")
+
+
+def rules_of(scene: TreeScene) -> tuple[Rule, ...]:
+    """The rules that predict, or else those that the tree would become, without a default."""
+    model = scene.model
+    return model.rules or scene.cached(
+        "rules",
+        lambda: RuleSet(model.grower, model.root, scene.algorithm.confidence).ordered()[:-1],
+    )
+
+
+class C45Demo(ClassTreeDemo):
+    id = "c45"
+    title = "C4.5"
+    algorithm = C45
+    example = Example("penguins", test_fraction=0.25, shown=("flipper_length_mm", "bill_length_mm"))
+    first_panels = ("gains", "rules")
+    ratios = True
+    explanation = Explanation(
+        "Like ID3, but numbers get thresholds, and each gain is divided by the entropy S of the "
+        "branch sizes, which penalizes many small branches. Of the gains that reach the "
+        "dashed average, the best ratio wins, if two branches get two rows. Post-pruning makes "
+        "a rule of each leaf and drops conditions while its pessimistic error allows.",
+        r"S = -\sum_v \frac{n_v}{n} \log_2 \frac{n_v}{n}" "\n" r"\text{ratio} = \text{gain} / S",
+        (
+            "Choose rule post-pruning and step through the end. The rules lose conditions.",
+            "Open the tennis table and add an ID column. Unlike ID3, it is not fooled.",
+            "Under More, let Why? lack a feature. The row goes down several branches.",
+        ),
+    )
+
+    @panel("Rules", span=2)
+    def rules(self, scene: TreeScene) -> Panel:
+        data, classes, rules = scene.data, np.asarray(classes_of(scene)), rules_of(scene)
+        cells = tuple(
+            (
+                words.conditions_text(data, rule.conditions, 3) or "anything else",
+                data.classes[classes[rule.label]],
+                f"{rule.counts[rule.label]:.0f}/{rule.counts.sum():.0f}",
+                fixed(rule.error, 2),
+            )
+            for rule in rules
+        )
+        changed = scene.model.dropped.after if scene.model.dropped else None
+        fill, alpha = [], []
+        for rule in rules:
+            fill += ["accent", class_color(data.slots[classes[rule.label]]), "accent", "accent"]
+            alpha += [
+                0.16 * (rule is changed),
+                0.25,
+                0.16 * (rule is changed),
+                0.16 * (rule is changed),
+            ]
+        return Table(
+            cells, COLUMNS, fill=tuple(fill), fill_alpha=np.array(alpha), widths=(9, 1.6, 1.3, 1),
+            hover=True, title="Rules, the surest first, with their pessimistic error",
+        )  # fmt: skip
+
+    def hover(self, scene: TreeScene, key: str, index: int) -> Answer:
+        if key != "rules":
+            return super().hover(scene, key, index)
+        place, train = index // len(COLUMNS), scene.data.train
+        rules = rules_of(scene)
+        rule, covered = rules[place], rules[place].covers(train.X)
+        for other in rules[:-1] if rule.leaf is None else ():
+            covered &= ~other.covers(train.X)
+        text = words.rule_text(scene.data, np.asarray(classes_of(scene)), rule)
+        answer = self.lighting(scene, f"Rule {place + 1}: {text}.", train.ids[covered])
+        if rule.leaf is not None and KEY in scene.sizes:
+            answer.panels[KEY] = tree_graph(scene, [rule.leaf])
+        return answer
+
+    def report(self, scene: TreeScene) -> dict[str, Any]:
+        data, classes = scene.data, np.asarray(classes_of(scene))
+        rules = [
+            {
+                "if": [words.condition_text(data, each) for each in rule.conditions],
+                "then": data.classes[classes[rule.label]],
+                "rows": rule.counts.sum(),
+                "pessimistic_error": rule.error,
+            }
+            for rule in rules_of(scene)
+        ]
+        return super().report(scene) | {"rules": rules}

@@ -1,0 +1,99 @@
+"""What each step of a tree's run did, in a sentence."""
+
+from collections import Counter
+
+from playground.demos.trees import words
+from playground.demos.trees.picture import TreeScene, classes_of
+from playground.engine.base import Array
+from playground.figure.text import count, fixed, number, percent
+
+
+def _leaves(amount: int) -> str:
+    return count(amount, "leaf", "leaves")
+
+
+def split_text(scene: TreeScene, gain: float) -> str:
+    measure = scene.algorithm.measure
+    return f"{number(gain)} bits" if measure == "entropy" else f"{number(gain)} in {_name(scene)}"
+
+
+def _name(scene: TreeScene) -> str:
+    return words.MEASURES[scene.algorithm.measure]
+
+
+def caption(scene: TreeScene) -> str:
+    model, data, classes = scene.model, scene.data, classes_of(scene)
+    root = model.root
+    node, where = root.at(model.path) or root, words.place(data, root, model.path)
+    if model.phase == "start":
+        aside = len(root.validation.rows)
+        return (
+            f"One leaf holds {words.contents(data, classes, root)}. Its {_name(scene)} is "
+            f"{number(root.impurity)}."
+            + f" Another {count(aside, 'row')} are set aside for validation."
+            * bool(aside)
+        )
+    if model.phase == "split" and node.fork:
+        text = (
+            f"{'You split' if model.by_hand else 'Split'} the {words.rows_text(node.size)} {where} "
+            f"by asking “{words.question(data, node.fork.split)}?” The gain is "
+            f"{split_text(scene, node.fork.gain)}."
+        )
+        if model.by_hand and (rivals := model.grower.candidates(node)):
+            text += f" The highest gain on offer is {number(max(each.gain for each in rivals))}."
+        return text
+    if model.removed is not None:
+        cut = f"the {_leaves(model.removed.leaves)} {where} into one"
+        if model.by_hand:
+            return f"You collapsed {cut}, of {words.contents(data, classes, node)}."
+        if scene.algorithm.pruning == "cost-complexity":
+            return (
+                f"Pruned {cut}: the weakest link, worth {number(model.cost)} for each extra leaf, "
+                f"which does not beat α = {number(scene.algorithm.alpha)}."
+            )
+        after, loss = (
+            root.subtree_validation_loss,
+            "squared error" if classes is None else "mistakes",
+        )
+        return f"Pruned {cut}. Validation {loss}: {number(after - model.cost)} → {number(after)}."
+    if model.rules and classes is not None:
+        return _rules_caption(scene, classes)
+    return _summary(scene)
+
+
+def _rules_caption(scene: TreeScene, classes: Array) -> str:
+    model, data = scene.model, scene.data
+    conditions = count(sum(len(rule.conditions) for rule in model.rules), "condition")
+    rules = f"{count(len(model.rules) - 1, 'rule')} with {conditions}"
+    if model.dropped:
+        condition, before, after = model.dropped
+        return (
+            f"Dropped “{words.condition_text(data, condition)}” from a rule for "
+            f"{data.classes[classes[after.label]]}. It now covers "
+            f"{words.rows_text(after.counts.sum())}, and its pessimistic error goes from "
+            f"{fixed(before.error)} to {fixed(after.error)}."
+        )
+    if model.phase == "rules":
+        return f"Each leaf’s path becomes a rule: {rules}. From here on the rules predict."
+    return f"Done: {rules} and a default remain. The first that fits a row decides."
+
+
+def _summary(scene: TreeScene) -> str:
+    root = scene.model.root
+    leaves = [(path, node) for path, node in root.walk() if not node.children]
+    depth = max(len(path) for path, _ in leaves)
+    if not depth:
+        return f"Done: the root is the only leaf, as {words.STOPS[root.stop]}."
+    stops = Counter(node.stop for _, node in leaves)
+    pure = stops.pop("pure", 0)
+    text = f"Done: {_leaves(len(leaves))} at a depth of up to {depth}"
+    if classes_of(scene) is None:
+        left = sum(node.impurity * node.size for _, node in leaves) / (root.impurity * root.size)
+        text += f", which leave {percent(left)} of the variance."
+    else:
+        text += f", {pure:,} of them pure." if stops else ", all pure."
+    if stops:
+        reason, times = stops.most_common(1)[0]
+        which = "one" if times == 1 else f"each of {times:,}"
+        text += f" Growth ends at {which} because {words.STOPS[reason]}."
+    return text

@@ -1,0 +1,166 @@
+"""A tree on the point canvas: each node's rectangles, the cuts between them, and their handles."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from playground.demos.problem import Problem
+from playground.demos.trees.picture import TreeScene
+from playground.demos.trees.words import in_units
+from playground.engine.base import Array
+from playground.engine.trees.tree import Node, Path, Split
+from playground.figure.edits import Drag, Edit, Intervention
+from playground.figure.marks import Boxes, Handles, Rect, Segments, curve
+from playground.figure.viewport import grid_points
+
+MOST_HANDLES = 8
+KNOB_SPOTS = (0.9, 0.1, 0.75, 0.25, 0.5)  # along a cut, in order of preference
+
+
+def shown_axes(data: Problem) -> dict[int, int]:
+    """For each feature that runs along an axis of the canvas, that axis."""
+    if data.projected:
+        return {}
+    return {int(feature): int(axis) for axis, feature in np.argwhere(data.shadow)}
+
+
+def cut_move(step: int, path: Path, feature: int, cuts: tuple[float, ...] = ()) -> Intervention:
+    """Split this node on this feature; at these cuts, in the model's units, if any."""
+    return Intervention(step, "cut", (path, feature, cuts))
+
+
+def held_inside(scene: TreeScene, node: Node, feature: int) -> tuple[float, float]:
+    """The range in which a cut leaves some of the node's rows on both sides."""
+    values = np.unique(scene.model.grower.X[node.training.rows, feature])
+    values = values[~np.isnan(values)]
+    return float(values[:2].mean()), float(values[-2:].mean())
+
+
+@dataclass(frozen=True)
+class DragCut(Drag):
+    step: int
+    path: Path
+    split: Split
+    index: int  # among the split's cuts
+    axis: int
+    center: float
+    scale: float
+    limits: tuple[float, float]
+
+    def edit(self, path: Array) -> Edit:
+        cuts = list(self.split.cuts)
+        cuts[self.index] = float(
+            np.clip((path[-1, self.axis] - self.center) / self.scale, *self.limits)
+        )
+        return cut_move(self.step, self.path, self.split.feature, tuple(cuts))
+
+
+def _borders(data: Problem, split: Split) -> list[float]:
+    """Between its intervals or categories, on the canvas."""
+    if split.cuts:
+        return list(in_units(data, split.feature, split.cuts).tolist())
+    return [code + 0.5 for code in range(len(split.branches) - 1)]
+
+
+def cells(scene: TreeScene) -> dict[Path, list[Rect]]:
+    """The visible rectangles of each node. One that the slice misses is left out."""
+    return scene.cached("cells", lambda: _cells(scene))
+
+
+def _cells(scene: TreeScene) -> dict[Path, list[Rect]]:
+    data, axes = scene.data, shown_axes(scene.data)
+    if data.projected:
+        return {}
+    typical = data.to_model(np.zeros((1, 2)))[0]
+    found: dict[Path, list[Rect]] = {(): [scene.view.rect]}
+    for path, node in scene.model.root.walk():
+        if node.fork is None or path not in found:
+            continue
+        split = node.fork.split
+        if split.feature not in axes:
+            found[(*path, int(split.branch_of(typical[[split.feature]])[0]))] = found[path]
+            continue
+        axis, ends = axes[split.feature], [-np.inf, *_borders(data, split), np.inf]
+        for way, (start, stop) in zip(split.branches, pairwise(ends), strict=True):
+            for rect in found[path]:
+                part = list(rect)
+                part[axis], part[axis + 2] = max(start, rect[axis]), min(stop, rect[axis + 2])
+                if part[axis] < part[axis + 2]:
+                    found.setdefault((*path, way), []).append((part[0], part[1], part[2], part[3]))
+    return found
+
+
+def node_boxes(scene: TreeScene, key: str, paths: list[Path], alpha: float = 0.1) -> Boxes:
+    rects = np.reshape([rect for path in paths for rect in cells(scene).get(path, ())], (-1, 4))
+    return Boxes(key, rects, "accent", alpha, outline="accent", outline_width=1.5)
+
+
+def _cut_lines(scene: TreeScene) -> list[tuple[Path, Node, int, list[float]]]:
+    """Each visible cut: its node, its index among that node's cuts, and its two ends."""
+    axes, lines = shown_axes(scene.data), []
+    for path, rects in cells(scene).items():
+        node = scene.model.root.at(path)
+        if node is None or node.fork is None or node.fork.split.feature not in axes:
+            continue
+        split = node.fork.split
+        axis = axes[split.feature]
+        for index, border in enumerate(_borders(scene.data, split)):
+            for rect in rects if split.branches[index] != split.branches[index + 1] else ():
+                if rect[axis] < border < rect[axis + 2]:
+                    ends = list(rect)
+                    ends[axis] = ends[axis + 2] = border
+                    lines.append((path, node, index, ends))
+    return lines
+
+
+def cut_segments(scene: TreeScene) -> Segments:
+    lines, model = scene.cached("cut lines", lambda: _cut_lines(scene)), scene.model
+    ends = np.reshape([ends for *_, ends in lines], (-1, 4))
+    newest = [model.phase == "split" and path == model.path for path, *_ in lines]
+    colors = tuple("accent" if each else "muted" for each in newest)
+    widths, alphas = np.where(newest, 3.0, 1.0), np.where(newest, 1.0, 0.55)
+    return Segments("cuts", ends[:, :2], ends[:, 2:], colors, widths, alpha=alphas)
+
+
+def cut_handles(scene: TreeScene) -> Handles:
+    """On the first few cuts and on this step's, each at a spot that is clear of the points."""
+    data, axes, lines = scene.data, shown_axes(scene.data), []
+    for path, node, index, ends in scene.cached("cut lines", lambda: _cut_lines(scene)):
+        if node.fork and node.fork.split.cuts:
+            rank = (path != scene.model.path, node.fork.step)
+            lines.append((rank, node.fork.split, index, path, node, ends))
+    places, drags = [], []
+    points = np.nan_to_num(data.xy[:500] / scene.view.pixel)
+    lines.sort(key=lambda line: line[0])
+    for (_, step), split, index, path, node, ends in lines[:MOST_HANDLES]:
+        feature, center, scale = split.feature, data.encoder.center, data.encoder.scale
+        spots = ends[:2] + np.outer(KNOB_SPOTS, np.subtract(ends[2:], ends[:2]))
+        clear = np.abs(spots[:, None] / scene.view.pixel - points).max(axis=2).min(axis=1)
+        places.append(spots[np.minimum(clear, 16).argmax()])
+        limits = held_inside(scene, node, feature) if len(split.cuts) == 1 else (-np.inf, np.inf)
+        units = float(center[feature]), float(scale[feature])
+        drags.append(DragCut(step, path, split, index, axes[feature], *units, limits))
+    return Handles("cut handles", np.reshape(places, (-1, 2)), tuple(drags), size=12, filled=True)
+
+
+def grid_answers(scene: TreeScene, xs: Array, ys: Array) -> Array | None:
+    """The cuts part the pixels into a few rows and columns of blocks: ask once for each block."""
+    data, axes = scene.data, shown_axes(scene.data)
+    if data.projected:
+        return None
+    edges: dict[int, list[float]] = {feature: [] for feature in axes}
+    for _, node in scene.model.root.walk():
+        if node.fork and node.fork.split.feature in edges:
+            edges[node.fork.split.feature] += node.fork.split.edges
+    lines = curve(xs, ys[:1]), curve(xs[:1], ys)
+    starts = [np.zeros(1, dtype=int)] * 2
+    for feature, axis in axes.items():
+        blocks = data.to_model(lines[axis])[:, feature]
+        if not data.categorical[feature]:
+            blocks = np.searchsorted(sorted(edges[feature]), blocks, side="right")
+        starts[axis] = np.flatnonzero(np.diff(blocks, prepend=-1))
+    answers = scene.model.answers(data.to_model(grid_points(xs[starts[0]], ys[starts[1]])))
+    planes = answers.T.reshape(-1, len(starts[1]), len(starts[0]))
+    planes = planes.repeat(np.diff(starts[0], append=len(xs)), axis=2)
+    return np.moveaxis(planes.repeat(np.diff(starts[1], append=len(ys)), axis=1), 0, 2)

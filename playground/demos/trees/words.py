@@ -1,0 +1,139 @@
+"""A tree's questions and answers in words, in the data's own units."""
+
+import numpy as np
+
+from playground.demos.problem import Problem
+from playground.engine.base import Array
+from playground.engine.trees.rules import Condition, Rule, conditions_of
+from playground.engine.trees.tree import Fork, Node, Path, Split
+from playground.figure.text import count, listing, number, percent
+
+MEASURES = {"entropy": "entropy", "gini": "Gini", "error": "error", "variance": "variance"}
+STOPS = {
+    "pure": "its rows all agree",
+    "depth": "it is at the greatest depth",
+    "size": "it has too few rows to split",
+    "no split": "no allowed split parts its rows",
+    "gain": "its best split gains too little",
+    "chance": "its best split fails the χ² test",
+    "validation": "its best split does not lower the validation error",
+    "pruned": "it was pruned",
+    "hand": "you collapsed it",
+    "": "its turn has not come yet",
+}
+
+
+def in_units(data: Problem, feature: int, values: Array | tuple[float, ...]) -> Array:
+    return np.asarray(
+        np.multiply(values, data.encoder.scale[feature]) + data.encoder.center[feature]
+    )
+
+
+def cut_texts(data: Problem, split: Split) -> list[str]:
+    """With more digits for a feature that lies far from zero."""
+    column = data.columns[split.feature].values
+    low, high = float(np.fmin.reduce(column)), float(np.fmax.reduce(column))
+    digits = 3 + int(np.clip(np.log10(max(-low, high, 1e-300) / (high - low or 1.0)) + 0.5, 0, 12))
+    return [number(cut, digits) for cut in in_units(data, split.feature, split.cuts)]
+
+
+def branch_text(data: Problem, split: Split, way: int) -> str:
+    """“< 0.5”, “1 to 2” or “sunny or rainy”."""
+    codes = [code for code, branch in enumerate(split.branches) if branch == way]
+    if not split.cuts:
+        names = [data.levels[split.feature][code] for code in codes]
+        return " or ".join(names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} more"])
+    cuts, code = cut_texts(data, split), codes[0]
+    if code in (0, len(cuts)):
+        return f"≥ {cuts[-1]}" if code else f"< {cuts[0]}"
+    return f"{cuts[code - 1]} to {cuts[code]}"
+
+
+def condition_text(data: Problem, condition: Condition) -> str:
+    text = branch_text(data, *condition)
+    verb = "" if text[:2] in ("< ", "≥ ") else "is "
+    return f"{data.feature_names[condition.split.feature]} {verb}{text}"
+
+
+def conditions_text(data: Problem, conditions: tuple[Condition, ...], most: int = 4) -> str:
+    return listing([condition_text(data, each) for each in conditions], most)
+
+
+def asks_yes_or_no(split: Split) -> bool:
+    """Whether it is told as one test, and not as a branch for each value."""
+    subsets = not split.cuts and split.ways == 2 < len(split.branches) and min(split.branches) >= 0
+    return subsets or len(split.cuts) == 1
+
+
+def question(data: Problem, split: Split) -> str:
+    if asks_yes_or_no(split):
+        return condition_text(data, Condition(split, 0))
+    return data.feature_names[split.feature]
+
+
+def place(data: Problem, root: Node, path: Path) -> str:
+    return f"where {conditions_text(data, conditions_of(root, path), 3)}" if path else "at the root"
+
+
+def rows_text(size: float) -> str:
+    """A node can hold fractions of rows."""
+    whole = round(size)
+    return count(whole, "row") if abs(size - whole) < 0.05 else f"{size:,.1f} rows"
+
+
+def label_of(data: Problem, classes: Array | None, value: Array) -> str:
+    return number(value[0]) if classes is None else data.classes[classes[value.argmax()]]
+
+
+def contents(data: Problem, classes: Array | None, node: Node) -> str:
+    """“22 rows, 91% A”."""
+    label = label_of(data, classes, node.value)
+    about = "mean" if classes is None else percent(node.value.max(), 0)
+    return f"{rows_text(node.size)}, {about} {label}"
+
+
+def rule_text(data: Problem, classes: Array, rule: Rule) -> str:
+    label = data.classes[classes[rule.label]]
+    if not rule.conditions:
+        return f"otherwise {label}" if rule.leaf is None else f"always {label}"
+    return f"if {conditions_text(data, rule.conditions, 6)} then {label}"
+
+
+def _stand_in(data: Problem, fork: Fork, row: Array) -> str:
+    for split, agreement in fork.surrogates:
+        way = int(split.branch_of(row[[split.feature]])[0])
+        if way >= 0:
+            test = condition_text(data, Condition(split, way))
+            return f"the surrogate {test} decides ({percent(agreement, 0)} agreement)"
+    return ""
+
+
+def journey(data: Problem, root: Node, classes: Array | None, row: Array, missing: str) -> str:
+    """How one row, which may have gaps, gets its answer."""
+    ends = sorted(root.descend(row[None]), key=lambda end: -end[2].weights[0])
+    path, leaf, _ = ends[0]
+    met: dict[object, str] = {}
+    gaps, node = [], root
+    for depth, way in enumerate(path):
+        fork, node = node.fork, node.children[way]
+        if fork is None:
+            break
+        name, condition = data.feature_names[fork.split.feature], Condition(fork.split, way)
+        if not np.isnan(row[fork.split.feature]):
+            key = (name, way) if len(fork.split.cuts) == 1 else depth
+            met[key] = condition_text(data, condition)
+        elif missing == "fractional":
+            shares = [
+                f"{percent(flow.weights[0], 0)} ends in {label_of(data, classes, end.value)}"
+                for _, end, flow in ends
+            ]
+            return f"{name} is missing, so the row goes down every branch: {listing(shares)}."
+        elif missing == "surrogate":
+            how = _stand_in(data, fork, row) or "it joins the larger branch"
+            gaps.append(f"{name} is missing, so {how}. ")
+        else:
+            usual = condition_text(data, condition)
+            gaps.append(f"{name} is missing, so it takes the most common value: {usual}. ")
+    reached = "a leaf" if leaf.fork is None else "a node with no branch for its value,"
+    since = f"As {listing(list(met.values()))}, it" if met else "It"
+    return f"{''.join(gaps[:1])}{since} ends in {reached} of {contents(data, classes, leaf)}."

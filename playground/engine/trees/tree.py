@@ -1,0 +1,167 @@
+"""A decision tree as a value, and how rows find their way down it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from playground.engine.base import Array
+
+Path: TypeAlias = tuple[int, ...]  # the branch taken at each level; the root is ()
+UNSEEN, MISSING = -1, -2
+
+
+def midpoint(low: Any, high: Any) -> tuple[Any, Any]:
+    """The cut halfway between two values, and the least value that reaches it despite rounding."""
+    gap = high - low
+    cut = low + gap / 2
+    slack = np.minimum(gap / 4, 1e-9 * gap + 4 * np.spacing(np.abs(cut)))
+    return cut, np.maximum(cut - slack, np.nextafter(low, high))
+
+
+class Split(NamedTuple):
+    """A question about one feature. A number is first placed in an interval between the cuts."""
+
+    feature: int
+    branches: tuple[int, ...]  # for each interval or category: its branch, or UNSEEN
+    cuts: tuple[float, ...] = ()  # none for a category
+    edges: tuple[float, ...] = ()  # for each cut, the least value that reaches it
+
+    @property
+    def ways(self) -> int:
+        return max(self.branches) + 1
+
+    def branch_of(self, values: Array) -> Array:
+        """Each value's branch, or UNSEEN, or MISSING."""
+        if self.cuts:
+            codes = np.array(self.edges).searchsorted(values, side="right")
+        else:
+            known = (values >= 0) & (values < len(self.branches))
+            codes = np.where(known, values, len(self.branches)).astype(int)
+        branches: Array = np.array((*self.branches, UNSEEN))[codes]
+        branches[np.isnan(values)] = MISSING
+        return branches
+
+
+class Surrogate(NamedTuple):
+    split: Split
+    agreement: float  # the share of rows that it sends the same way as the split it stands in for
+
+
+class Flow(NamedTuple):
+    """The rows that reach a node, and how much of each."""
+
+    rows: Array
+    weights: Array
+
+    def where(self, mask: Array) -> "Flow":
+        return Flow(self.rows[mask], self.weights[mask])
+
+
+@dataclass(frozen=True, eq=False)
+class Fork:
+    """A split, with what to do when its feature is missing."""
+
+    split: Split
+    gain: float
+    fallback: Array  # the share of such a row that each branch gets, if no surrogate can tell
+    # Surrogates cost as much as the split itself, so they are found when first needed.
+    find_surrogates: Callable[[], tuple[Surrogate, ...]] = tuple
+    step: int = 0
+
+    @cached_property
+    def surrogates(self) -> tuple[Surrogate, ...]:
+        return self.find_surrogates()
+
+    def divide(self, X: Array, flow: Flow, values: Array | None = None) -> tuple[list[Flow], Flow]:
+        """The rows of each branch, and those with a value for which there is no branch."""
+        branches = self.split.branch_of(
+            X[flow.rows, self.split.feature] if values is None else values
+        )
+        missing = branches == MISSING
+        stayed = flow.where(branches == UNSEEN)
+        if not missing.any():
+            return [flow.where(branches == way) for way in range(len(self.fallback))], stayed
+        for split, _ in self.surrogates:
+            guesses = split.branch_of(X[flow.rows, split.feature])
+            branches = np.where((branches == MISSING) & (guesses >= 0), guesses, branches)
+        flows = []
+        for way, share in enumerate(self.fallback):
+            shares = np.where(branches == MISSING, share, branches == way)
+            flows.append(Flow(flow.rows, flow.weights * shares).where(shares > 0))
+        return flows, stayed
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Node:
+    training: Flow
+    size: float
+    value: Array  # the share of each class, or the mean alone
+    impurity: float
+    validation: Flow
+    validation_loss: float  # mistakes, or squared error, were this node a leaf
+    stop: str = ""  # why a leaf stays one
+    fork: Fork | None = None
+    children: tuple["Node", ...] = ()
+    stayed_loss: float = 0.0  # of the validation rows for which there is no branch
+
+    def at(self, path: Path) -> "Node | None":
+        node = self
+        for way in path:
+            if not 0 <= way < len(node.children):
+                return None
+            node = node.children[way]
+        return node
+
+    def with_node(self, path: Path, new: "Node") -> "Node":
+        """A tree with one subtree replaced. The two share all their other nodes."""
+        if not path:
+            return new
+        children = list(self.children)
+        children[path[0]] = children[path[0]].with_node(path[1:], new)
+        return replace(self, children=tuple(children))
+
+    def collapsed(self, why: str) -> "Node":
+        return replace(self, fork=None, children=(), stop=why)
+
+    def walk(self, path: Path = ()) -> Iterator[tuple[Path, "Node"]]:
+        """Every node from this one down, each before its children."""
+        stack = [(path, self)]
+        while stack:
+            path, node = stack.pop()
+            yield path, node
+            stack += [((*path, way), child) for way, child in enumerate(node.children)][::-1]
+
+    @property
+    def leaves(self) -> int:
+        return sum(child.leaves for child in self.children) or 1
+
+    @property
+    def subtree_validation_loss(self) -> float:
+        if not self.children:
+            return self.validation_loss
+        return self.stayed_loss + sum(child.subtree_validation_loss for child in self.children)
+
+    def descend(self, X: Array) -> Iterator[tuple[Path, "Node", Flow]]:
+        """Where the rows end: at leaves, or at a node that has no branch for their value."""
+        stack: list[tuple[Path, Node, Flow]] = [
+            ((), self, Flow(np.arange(len(X)), np.ones(len(X))))
+        ]
+        while stack:
+            path, node, flow = stack.pop()
+            if node.fork is not None:
+                flows, flow = node.fork.divide(X, flow)
+                for way, (child, part) in enumerate(zip(node.children, flows, strict=True)):
+                    if len(part.rows):
+                        stack.append(((*path, way), child, part))
+            if len(flow.rows):
+                yield path, node, flow
+
+    def answers(self, X: Array) -> Array:
+        """The value of each row's leaf; a weighted mean for a row that ends in several."""
+        answers = np.zeros((len(X), len(self.value)))
+        for _, node, (rows, weights) in self.descend(X):
+            answers[rows] += weights[:, None] * node.value
+        return answers

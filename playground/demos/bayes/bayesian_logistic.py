@@ -1,0 +1,176 @@
+"""Bayesian logistic regression: many boundaries and their average, beside the single best one."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos import weight_space as space
+from playground.demos.bayes.ghosts import SIGMA_LEVELS, boundaries, weight_names, with_the_vote
+from playground.demos.coefficients import own_units
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import data_points
+from playground.demos.kinds.decision import best_and_lead
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.bayes.bayesian_logistic import BayesianLogistic, BayesianLogisticModel
+from playground.engine.gaussians import floored, log_density
+from playground.engine.settings import Settings, setting
+from playground.figure.contours import contour_lines
+from playground.figure.edits import DragSettings, SetSettings
+from playground.figure.frame import Frame
+from playground.figure.marks import Lines, Mark, Points
+from playground.figure.panels import CANVAS, Answer, Button, Panel, Plot
+from playground.figure.regions import trace
+from playground.figure.text import count, percent
+from playground.figure.viewport import Viewport, grid_points
+
+BayesianScene = Scene[BayesianLogistic, BayesianLogisticModel]
+SURE = 0.9
+
+
+@dataclass(frozen=True, kw_only=True)
+class BayesianOptions(Settings):
+    ghosts: int = setting(
+        30, "Boundaries drawn", "How many of the samples are drawn as lines.", min=0, max=100
+    )
+    across: float | None = setting(
+        None, "Your first weight", "Set by dragging in weight space.",
+        kind="float", none="MAP", hidden=True,
+    )  # fmt: skip
+    up: float | None = setting(
+        None, "Your second weight", "Set by dragging in weight space.",
+        kind="float", none="MAP", hidden=True,
+    )  # fmt: skip
+
+
+def _yours(scene: BayesianScene) -> Array | None:
+    place = scene.options.across, scene.options.up
+    return None if None in place else np.array(place).clip(-1e30, 1e30)
+
+
+def _sure_lines(scene: BayesianScene, view: Viewport, weights: Array) -> Lines:
+    spacing = 28 if scene.preview else 7
+    xs, ys = view.xs(spacing), view.ys(spacing)
+    chances = scene.model.posterior.predictive(scene.data.to_model(grid_points(xs, ys)), weights)
+    # Log-odds are nearly linear between the grid's nodes, where probabilities are not.
+    odds = np.log(chances + 1e-12) - np.log(1 - chances + 1e-12)
+    level = [np.log(SURE / (1 - SURE))]
+    xy = np.vstack([contour_lines(xs, ys, each.reshape(len(ys), -1), level) for each in odds.T])
+    return Lines("sure", xy, "ink", 1.4, "dashed", label=f"{SURE:.0%} sure")
+
+
+class BayesianLogisticDemo(Demo[BayesianLogistic, BayesianLogisticModel]):
+    id = "bayesian-logistic"
+    title = "Bayesian logistic regression"
+    algorithm = BayesianLogistic
+    options = BayesianOptions
+    example = Example("blobs:n=36,noise=1.3,classes=2")
+    beside = "map-alone"
+    first_panels = ("weights", "roc", "confusion")
+    pace = 10.0
+    explanation = Explanation(
+        "Many weights explain the points nearly as well as the best ones, the MAP. Sample them "
+        "from the posterior and average their predictions. Near the points the sampled boundaries "
+        "agree; far away they fan out, so the doubtful band widens, unlike the MAP’s. "
+        "Laplace’s Gaussian has minus the Hessian of the log posterior as its precision.",
+        r"P(c \mid x) = \int P(c \mid x, w)\, p(w \mid D)\, dw" "\n" r"p(w) = N(w;\, 0, \tau^2 I)",
+        (
+            "Raise Points to 500. The boundaries bunch, and the two pictures become alike.",
+            "Choose MCMC. The samples drift to larger weights: the true posterior is skewed.",
+            "Lower τ to 0.1. The prior holds the weights near zero, and little is sure.",
+        ),
+    )
+
+    def under(self, scene: BayesianScene) -> list[Mark]:
+        model, yours = scene.model, _yours(scene)
+        ghosts = boundaries(scene, model.draws[: scene.options.ghosts])
+        marks: list[Mark] = [
+            Lines("ghosts", ghosts, "accent", 1, alpha=0.35, label="samples"),
+            _sure_lines(scene, scene.view, model.draws),
+        ]
+        if yours is not None:
+            line = boundaries(scene, model.posterior.with_pair(yours[None]))
+            marks.append(Lines("yours", line, "good", 2.5, label="yours"))
+        return marks
+
+    def buttons(self, scene: BayesianScene) -> tuple[Button, ...]:
+        forget = SetSettings({"across": None, "up": None})
+        return (Button("Hide my line", "Put the handle back on the MAP.", forget),) * (
+            _yours(scene) is not None
+        )
+
+    def caption(self, scene: BayesianScene) -> str:
+        model = scene.model
+        samples = count(len(model.draws), "sample")
+        if model.acceptance is None:
+            return (
+                f"The colors average {samples} of the {len(model.spread)} weights, drawn from "
+                "Laplace’s Gaussian around the MAP."
+            )
+        return (
+            f"The colors average {samples}, each a Metropolis chain from a Laplace draw. After "
+            f"{count(scene.step, 'proposal')} each, {percent(model.acceptance, 0)} were accepted."
+        )
+
+    def why(self, scene: BayesianScene, xy: Array) -> Answer:
+        return with_the_vote(scene, xy, super().why(scene, xy))
+
+    def hover(self, scene: BayesianScene, key: str, index: int) -> Answer:
+        if key != "samples":
+            return super().hover(scene, key, index)
+        line = Lines("pointed", boundaries(scene, scene.model.draws[[index]]), "accent", 3)
+        return Answer(f"The boundary of sample {index + 1:,}.", marks={CANVAS: [line]})
+
+    @panel("The MAP alone")
+    def map_alone(self, scene: BayesianScene) -> Panel:
+        data, posterior, seen = scene.data, scene.model.posterior, scene.view
+        best = posterior.map[None]
+        x = replace(data.axis(0), range=(seen.x0, seen.x1))
+        y = replace(data.axis(1), range=(seen.y0, seen.y1))
+        points = [replace(mark, label="") for mark in data_points(data)]
+        legend = Lines("sure", np.empty((0, 2)), label="sure")
+        view = Frame.of(Plot([legend], x, y, equal=data.equal_scales), scene.size).view
+
+        def decide(xy: Array) -> tuple[Array, Array]:
+            return best_and_lead(posterior.predictive(data.to_model(xy), best))
+
+        field = trace(decide, view, np.empty((0, 2)), scene.preview)
+        marks: list[Mark] = [
+            field.regions("regions", data.slots[scene.model.classes]),
+            Lines("boundary", field.boundary()),
+            _sure_lines(scene, view, best),
+        ]
+        return Plot([*marks, *points], x, y, equal=data.equal_scales)
+
+    @panel("Weight space")
+    def weights(self, scene: BayesianScene) -> Panel:
+        """Two of the weights, whatever the others are: a marginal, for samples and rings alike."""
+        model, pair, yours = scene.model, scene.model.posterior.pair, _yours(scene)
+        best, spread = model.posterior.map[pair], model.spread[:, pair]
+        deviations = np.linalg.norm(spread, axis=0)
+        covariance = floored(spread.T @ spread, deviations)[0]
+        dots = Points(
+            "samples", model.draws[:, pair], size=4, alpha=0.6, hover=True, label="samples"
+        )
+        return space.weight_space(
+            scene, lambda at: -log_density(at, best, covariance),
+            space.weight_window(best[None], 3.5 * deviations), weight_names(scene),
+            here=best if yours is None else yours, drag=DragSettings("across", "up"),
+            levels=SIGMA_LEVELS, label="Laplace", marks=[dots],
+        )  # fmt: skip
+
+    def report(self, scene: BayesianScene) -> dict[str, Any]:
+        model, posterior = scene.model, scene.model.posterior
+        weights = np.vstack([posterior.map, model.draws]).reshape(-1, posterior.loss.shape[1])
+        weights[:, 0] -= weights[:, 1:] @ posterior.means
+        own = own_units(scene.data, posterior.basis, weights).reshape(-1, *posterior.loss.shape)
+        own = own[:, 0] if own.shape[1] == 1 else own - own.mean(axis=1, keepdims=True)
+        return {
+            "terms": ("intercept", *posterior.basis.names(scene.data.feature_names)),
+            "map": own[0],
+            "mean": own[1:].mean(axis=0),
+            "standard_deviation": own[1:].std(axis=0),
+            "acceptance": model.acceptance,
+        }

@@ -1,0 +1,196 @@
+"""A Metropolis–Hastings chain on the contours that it samples, each sample a ghost boundary."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos import weight_space as space
+from playground.demos.bayes.ghosts import SIGMA_LEVELS, boundaries, weight_names, with_the_vote
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import data_points, step_plot
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.bayes.mcmc import (
+    ChainModel,
+    MetropolisHastings,
+    grid_moments,
+    laplace_spread,
+)
+from playground.engine.gaussians import mean_and_covariance
+from playground.figure.colors import class_color
+from playground.figure.edits import Drag, Edit, NewSeed, SetSettings
+from playground.figure.marks import Handles, Lines, Mark, Points, Segments, curve, ellipse, joined
+from playground.figure.panels import Answer, Axis, Button, Panel, Stats, Table
+from playground.figure.text import count, number, percent
+
+ChainScene = Scene[MetropolisHastings, ChainModel]
+MOST_DOTS, RECENT = 2000, 12
+
+
+@dataclass(frozen=True)
+class DragStart(Drag):
+    def edit(self, path: Array) -> Edit:
+        return SetSettings({"start": tuple(path[-1].clip(-1e15, 1e15).tolist())})
+
+
+def _laplace(model: ChainModel) -> tuple[Array, Array]:
+    spread = laplace_spread(model.posterior)
+    return model.posterior.map[model.posterior.pair], spread.T @ spread
+
+
+def _moments(scene: ChainScene) -> dict[str, tuple[Array, Array]]:
+    return {
+        "grid": scene.fit.memo("grid", lambda: grid_moments(scene.model.posterior)),
+        "Laplace": _laplace(scene.model),
+        "chain": mean_and_covariance(scene.model.kept),
+    }
+
+
+class MCMCDemo(Demo[MetropolisHastings, ChainModel]):
+    id = "mcmc"
+    title = "Markov chain Monte Carlo"
+    algorithm = MetropolisHastings
+    lab = True
+    example = Example("blobs:n=20,noise=1.1,classes=2")
+    beside = "posterior"
+    first_panels = ("trace", "moments", "mixing")
+    explanation = Explanation(
+        "The contours are the exact posterior of two weights of a logistic regression, with the "
+        "intercept held at its best value. The chain proposes a random step, always takes it "
+        "uphill, and takes it downhill with the ratio of the two densities. In the long run it "
+        "visits each place as often as the posterior says, skew and all, which Laplace’s "
+        "Gaussian cannot show.",
+        r"P(\mathrm{accept}) = \min\left(1, \frac{p(w' \mid D)}{p(w \mid D)}\right)",
+        (
+            "Set the step size to 0.05. Nearly all is accepted, yet few samples are effective.",
+            "Set it to 30. Nearly all is rejected, and the trace is flat for long stretches.",
+            "Raise Proposals to 20,000. The chain’s mean meets the grid’s; Laplace’s does not.",
+        ),
+    )
+
+    def under(self, scene: ChainScene) -> list[Mark]:
+        model, whole = scene.model, scene.model.posterior.with_pair
+        ghosts = boundaries(scene, np.unique(model.samples, axis=0))
+        marks: list[Mark] = [Lines("ghosts", ghosts, "accent", 1, alpha=0.25, label="samples")]
+        if len(model.accepted) and not model.accepted[-1]:
+            line = boundaries(scene, whole(model.proposals[-1:]))
+            marks.append(Lines("rejected", line, "warn", 1.8, "dashed", label="rejected"))
+        now = boundaries(scene, whole(model.chain[-1:]))
+        return [*marks, Lines("now", now, "good", 2.5, label="now")]
+
+    def points(self, scene: ChainScene) -> list[Mark]:
+        return data_points(scene.data)
+
+    def stats(self, scene: ChainScene) -> Stats:
+        model = scene.model
+        if model.acceptance is None:
+            return ()
+        return (("accepted", percent(model.acceptance, 0)),)
+
+    def notes(self, scene: ChainScene) -> tuple[str, ...]:
+        others = len(scene.model.posterior.map) - 2
+        return (f"The other {others} weights are held at the MAP.",) * (others > 1)
+
+    def buttons(self, scene: ChainScene) -> tuple[Button, ...]:
+        return (Button("New chain", "Draw other proposals.", NewSeed()),)
+
+    def caption(self, scene: ChainScene) -> str:
+        model = scene.model
+        if not scene.step:
+            return f"The chain starts at ({', '.join(map(number, model.chain[0]))})."
+        ratio = number(np.exp(min(model.log_ratio, 700)), 2)
+        if model.log_ratio >= 0:
+            verdict = "so it is accepted"
+        elif model.accepted[-1]:
+            verdict = "and with that chance it is accepted"
+        else:
+            verdict = "and is rejected, so the last sample counts again"
+        return (
+            f"Proposal {scene.step:,} is {ratio} times as probable, {verdict}. "
+            f"{count(len(model.kept), 'sample')}, worth {model.effective_samples:,.0f} independent."
+        )
+
+    def why(self, scene: ChainScene, xy: Array) -> Answer:
+        return with_the_vote(scene, xy, super().why(scene, xy))
+
+    @panel("Posterior of two weights")
+    def posterior(self, scene: ChainScene) -> Panel:
+        model, (best, covariance) = scene.model, _laplace(scene.model)
+        deviations, log_density = np.sqrt(covariance.diagonal()), model.posterior.over_pair()
+        window = space.weight_window(np.array([np.zeros(2), 1.5 * best]), 3 * deviations, 0.0)
+        rings = joined([ellipse(best, covariance, sigmas) for sigmas in (1, 2, 3)])
+        stride, recent = len(model.kept) // MOST_DOTS + 1, slice(-RECENT, None)
+        refused = model.proposals[recent][~model.accepted[recent]]
+        marks: list[Mark] = [
+            Lines("laplace", rings, class_color(1), 1.2, "dashed", label="Laplace"),
+            Points("samples", model.kept[::stride], "ink", size=4, alpha=0.4, label="chain"),
+            Lines("recent", model.chain[recent], "ink", 1.2),
+            Points("rejected", refused, "warn", "cross", 9, label="rejected"),
+        ]
+        if scene.step:
+            color = "good" if model.accepted[-1] else "warn"
+            marks.append(
+                Segments("proposal", model.chain[-2:-1], model.proposals[-1:], color, 2, arrow=True)
+            )
+        marks += [
+            Handles("start", model.chain[:1], (DragStart(),)),
+            Points("now", model.chain[-1:], "good", size=10),
+        ]
+        return space.weight_space(
+            scene, lambda at: -log_density(at), window, weight_names(scene), drag=DragStart(),
+            levels=SIGMA_LEVELS, marks=marks, label="exact",
+            notes=(f"One sample in {stride} is drawn.",) * (stride > 1),
+        )  # fmt: skip
+
+    @panel("Trace")
+    def trace(self, scene: ChainScene) -> Panel:
+        chain = scene.last.chain
+        steps = np.arange(0, len(chain), len(chain) // 800 + 1)
+        curves = [
+            Lines(
+                name,
+                curve(steps, chain[steps, index]),
+                color,
+                1.1,
+                label=name.removeprefix("weight of "),
+            )
+            for index, (name, color) in enumerate(
+                zip(weight_names(scene), ("accent", class_color(4)), strict=True)
+            )
+        ]
+        notes = (f"One step in {steps[1]}.",) if len(steps) < len(chain) else ()
+        return replace(step_plot(scene, curves, Axis("weight")), notes=notes)
+
+    @panel("Mean ± deviation", live=False)
+    def moments(self, scene: ChainScene) -> Panel:
+        moments = _moments(scene)
+        cells = tuple(
+            tuple(f"{number(mean[i])} ± {number(covariance[i, i] ** 0.5, 2)}" for i in (0, 1))
+            for mean, covariance in moments.values()
+        )
+        header = tuple(name.removeprefix("weight of ") for name in weight_names(scene))
+        return Table(cells, header, tuple(moments))
+
+    @panel("Mixing")
+    def mixing(self, scene: ChainScene) -> Panel:
+        model = scene.model
+        rows = {
+            "proposals": f"{scene.step:,}",
+            "acceptance rate": percent(model.acceptance),
+            "samples after burn-in": f"{len(model.kept):,}",
+            "effective sample size": f"{model.effective_samples:,.0f}",
+        }
+        return Table(tuple((value,) for value in rows.values()), row_names=tuple(rows))
+
+    def report(self, scene: ChainScene) -> dict[str, Any]:
+        return {
+            "weights": weight_names(scene),
+            "acceptance": scene.model.acceptance,
+            "effective_sample_size": scene.model.effective_samples,
+            **{
+                name.lower(): {"mean": mean, "covariance": covariance}
+                for name, (mean, covariance) in _moments(scene).items()
+            },
+        }

@@ -1,0 +1,144 @@
+"""The posterior over logistic regression's weights, and prediction by averaging over it.
+
+    ln p(w | D) = Σᵢ ln p(yᵢ | xᵢ, w) − ‖w‖² / 2τ² + constant
+
+It has no closed form. Laplace's approximation is the Gaussian at its peak, the MAP, whose
+precision is minus the Hessian of this logarithm.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine import optimizers
+from playground.engine.base import Array, Classifier
+from playground.engine.basis import Polynomial
+from playground.engine.distances import in_blocks
+from playground.engine.errors import InputError
+from playground.engine.linear.log_loss import LogLoss, sigmoid, softplus
+from playground.engine.preprocessing import column_means
+from playground.engine.settings import Settings, setting
+
+INTERCEPT_SIGMA = 100.0  # the broad prior on the score at the points' mean
+MOST_WEIGHTS = 1000
+
+
+class _Surprise(LogLoss):
+    """Minus the log posterior: the summed log loss, with a prior on the intercept too."""
+
+    @cached_property
+    def l2(self) -> Array:
+        prices = np.full(self.shape, self.penalty)
+        prices[:, 0] = 1 / (2 * INTERCEPT_SIGMA**2)
+        return prices.ravel()
+
+
+class Posterior:
+    """Weights are flat: for each score, its value at the points' mean and then its slopes."""
+
+    def __init__(self, X: Array, codes: Array, prior_sigma: float, degree: int = 1) -> None:
+        self.basis = Polynomial.of(X, degree)
+        self.means = column_means(self.basis.features(X))
+        classes, penalty = int(codes.max()) + 1, 1 / (2 * prior_sigma**2)
+        self.loss = _Surprise(self.design(X), codes, classes, np.ones(len(X)), penalty)
+        zero = np.zeros(self.loss.shape).ravel()
+        if len(zero) > MOST_WEIGHTS:
+            raise InputError(
+                f"This posterior would have {len(zero):,} weights, past the limit of "
+                f"{MOST_WEIGHTS:,}. Choose fewer features or a lower degree."
+            )
+        first = optimizers.Iterate(zero, self.loss.value(zero))
+        *_, best = optimizers.supervised(first, optimizers.newton(self.loss, zero), 200)
+        self.map, self.precision = best.weights, self.loss.hessian(best.weights)
+
+    @property
+    def pair(self) -> Array:
+        """Two weights to look at: the last score's first two slopes, or all that it has."""
+        width = self.loss.shape[1]
+        return np.add(len(self.map) - width, [1, 2] if width > 2 else [0, 1])
+
+    def design(self, X: ArrayLike) -> Array:
+        design = self.basis.design(X)
+        design[:, 1:] -= self.means
+        return design
+
+    def logits(self, design: Array, weights: Array) -> Array:
+        """Shape (scores, samples, points), from weights of shape (samples, weights)."""
+        return np.asarray(weights.reshape(-1, *self.loss.shape).swapaxes(0, 1) @ design.T)
+
+    def log_density(self, weights: Array) -> Array:
+        """Up to a constant, for each row of weights."""
+        design, codes, total = self.loss.design, self.loss.codes, weights**2 @ self.loss.l2
+        for part in in_blocks(len(design), len(weights) * self.loss.shape[0]):
+            z, own = self.logits(design[part], weights), codes[part]
+            if len(z) == 1:
+                total += softplus(z[0] * (1 - 2 * own)).sum(axis=1)
+            else:
+                total += (np.logaddexp.reduce(z) - z[own, :, np.arange(len(own))].T).sum(axis=1)
+        return np.asarray(-total)
+
+    def over_pair(self) -> Callable[[Array], Array]:
+        """The log density of `pair`, shape (n, 2), with every other weight held at the MAP."""
+        loss, rest = self.loss, self.map.copy()
+        rest[self.pair] = 0.0
+        z = loss.logits(rest)
+        rivals = np.logaddexp.reduce(z[:, :-1], axis=1) if loss.classes > 2 else 0.0
+        against = np.where(loss.codes == loss.classes - 1, -1.0, 1.0)
+        offsets, prices = (z[:, -1] - rivals) * against, loss.l2[self.pair]
+        slopes = loss.design[:, self.pair % loss.shape[1]].T * against
+
+        def log_density(places: Array) -> Array:
+            surprise = np.logaddexp(0.0, offsets + places @ slopes).sum(axis=1)
+            return np.asarray(-surprise - places**2 @ prices)
+
+        return log_density
+
+    def with_pair(self, places: Array) -> Array:
+        """Whole rows of weights: the MAP, with `pair` set to each of these places."""
+        weights = np.tile(self.map, (len(places), 1))
+        weights[:, self.pair] = places
+        return weights
+
+    def predictive(self, X: ArrayLike, weights: Array) -> Array:
+        """P(c | x), shape (points, classes), averaged over these samples of the weights."""
+        design, parts = self.design(X), []
+        for part in in_blocks(len(design), len(weights) * self.loss.shape[0], 30_000):
+            z = self.logits(design[part], weights)
+            if len(z) == 1:
+                chance = sigmoid(z[0]).mean(axis=0)
+                parts.append(np.column_stack([1 - chance, chance]))
+            else:
+                odds = np.exp(np.maximum(z - z.max(axis=0), -700.0))
+                parts.append((odds / odds.sum(axis=0)).mean(axis=1).T)
+        return np.concatenate(parts)
+
+
+def gaussian_spread(precision: Array) -> Array:
+    """S such that z @ S has this precision, for standard normal z. Its covariance is SᵀS."""
+    unit = np.sqrt(precision.diagonal())
+    curvatures, axes = np.linalg.eigh(precision / unit / unit[:, None])
+    return np.asarray((axes / np.sqrt(np.maximum(curvatures, 1e-13))) @ axes.T / unit)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PosteriorModel(Classifier):
+    posterior: Posterior
+
+    @property
+    def samples(self) -> Array:
+        """The weights that a prediction averages over, shape (samples, weights)."""
+        raise NotImplementedError
+
+    def probabilities(self, X: ArrayLike) -> Array:
+        return self.posterior.predictive(X, self.samples)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightPriorSettings(Settings):
+    prior_sigma: float = setting(
+        3.0, "Prior spread τ", "The standard deviation of each weight before any point is seen.",
+        min=1e-12, max=1e12, log=True, slider=(0.05, 30),
+    )  # fmt: skip

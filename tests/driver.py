@@ -3,10 +3,10 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QLineEdit, QProgressDialog, QPushButton
 
 from playground.document.state import Document, View
 from playground.figure.arrange import ELEMENTS
@@ -35,6 +35,31 @@ def mouse(widget, kind, at, button=NONE, buttons=NONE, modifiers=PLAIN):
     QApplication.sendEvent(widget, event)
 
 
+def press(label, then=None):
+    """A reply to a dialog: press this button. `then` is given the dialog first."""
+
+    def reply(dialog):
+        if then:
+            then(dialog)
+        buttons = dialog.findChildren(QPushButton)
+        button = next(b for b in buttons if b.text().replace("&", "") == label and b.isVisible())
+        wait(button.isEnabled, 30)
+        QTest.mouseClick(button, LEFT)
+
+    return reply
+
+
+def enter(text):
+    """A reply to a dialog that asks for a name or a file."""
+
+    def reply(dialog):
+        field = next(each for each in dialog.findChildren(QLineEdit) if each.isVisible())
+        field.setText(str(text))
+        dialog.accept()
+
+    return reply
+
+
 class User:
     """Places are pixels of a panel, from `at` or `on`. Each action waits for the picture."""
 
@@ -45,6 +70,7 @@ class User:
         """A demo's id, or a whole document. `panels` are the small ones to show."""
         doc = demo if isinstance(demo, Document) else document(demo, data, **settings)
         self.controller.load(doc, View(panels=tuple(panels)))
+        self.window.files.adopt(None)
         return self.settle()
 
     def settle(self):
@@ -57,7 +83,49 @@ class User:
         assert not self.figure.fault, self.figure.error
         return self
 
+    def answering(self, act, *replies):
+        """Do `act`, and give each dialog that it opens to the next of `replies`."""
+        waiting, errors, seen = list(replies), [], []
+
+        def look():
+            dialog = QApplication.activeModalWidget()
+            if dialog is None or dialog in seen or isinstance(dialog, QProgressDialog):
+                return
+            seen.append(dialog)
+            # From a timer of its own, so that this one can fire again for a dialog within.
+            QTimer.singleShot(0, lambda: reply(dialog))
+
+        def reply(dialog):
+            try:
+                waiting.pop(0)(dialog)
+            except BaseException as error:
+                errors.append(error)
+                dialog.reject()
+
+        timer = QTimer(interval=5)
+        timer.timeout.connect(look)
+        timer.start()
+        try:
+            act()
+            wait(lambda: errors or not (waiting or QApplication.activeModalWidget()), 60)
+        finally:
+            timer.stop()
+        if errors:
+            raise errors[0]
+        return self.settle()
+
+    def menu(self, *path):
+        """Trigger a menu entry, such as ("File", "Save")."""
+        holder = self.window.menuBar()
+        for title in path:
+            entry = next(a for a in holder.actions() if a.text().replace("&", "").startswith(title))
+            holder = entry.menu()
+            if holder:
+                holder.aboutToShow.emit()
+        entry.trigger()
+
     def tidy(self):
+        self.window.files.adopt(None)
         self.controller.end()
         self.window.tools.choose("add")
         self.window.tools.level = 0

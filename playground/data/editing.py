@@ -78,9 +78,13 @@ def move_points(data: Dataset, ids: Array, shift: Array) -> Dataset:
     """Shift these points along the shown columns, all alike or each by its own row of `shift`."""
     rows = rows_of(data, ids)
     xy = data.positions()[rows] + shift
+    columns = {column.name: column for column in data.columns}
     for axis, name in enumerate(data.shown):
-        data = set_values(data, name, rows, _on_axis(data.column(name), xy[:, axis]))
-    return data
+        values = columns[name].values.copy()
+        values[rows] = _on_axis(columns[name], xy[:, axis])
+        columns[name] = replace(columns[name], values=values)
+    origin = replace(data.origin, edited=True, example=False)
+    return replace(data, columns=tuple(columns.values()), origin=origin)
 
 
 def remove_points(data: Dataset, ids: Array) -> Dataset:

@@ -153,6 +153,18 @@ class Problem:
             raw[:, feature] = values if column.numeric else np.clip(np.rint(values), 0, last)
         return self.encoder.transform(raw)
 
+    def grid_factors(self, xs: Array, ys: Array) -> tuple[Array, Array, Array] | None:
+        """A grid on the canvas, by axis: the features along x, those along y, and which are y's.
+
+        None if some feature changes along both, as under principal components.
+        """
+        if self.projected:
+            return None
+        across = self.to_model(np.column_stack([xs, np.full(len(xs), ys[0])]))
+        up = self.to_model(np.column_stack([np.full(len(ys), xs[0]), ys]))
+        of_y = np.asarray((up != up[0]).any(axis=0))
+        return across[:, ~of_y], up[:, of_y], of_y
+
     def along(self, x: Array) -> Array:
         """Positions across a regression's canvas as the model's features."""
         return self.to_model(np.column_stack([x, np.zeros(len(x))]))

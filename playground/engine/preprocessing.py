@@ -11,9 +11,11 @@ from playground.engine.base import Array, as_rows
 
 def column_means(X: Array) -> Array:
     """Each column's mean, ignoring NaN; exact for a constant column and 0 for an empty one."""
-    known = ~np.isnan(X)
     if not len(X):
         return np.zeros(X.shape[1])
+    known = ~np.isnan(X)
+    if known.all():
+        return np.asarray(X[0] + (X - X[0]).mean(axis=0))
     first = np.nan_to_num(X[known.argmax(axis=0), np.arange(X.shape[1])])
     return np.asarray(first + np.nansum(X - first, axis=0) / np.maximum(known.sum(axis=0), 1))
 

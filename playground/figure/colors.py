@@ -5,7 +5,7 @@ Roles: ink (text, boundaries), muted (secondary text), faint (guides), wash (emp
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -56,6 +56,7 @@ class Rgb:
 Color: TypeAlias = str | tuple[str, ...] | Array | Blend | Ramp | Rgb
 
 
+@cache
 def _rgb(code: str) -> Array:
     return np.frombuffer(bytes.fromhex(code.lstrip("#")), dtype=np.uint8).astype(float)
 
@@ -76,7 +77,8 @@ class Theme:
         """Shape (3,) for one role and (…, 3) otherwise, from 0 to 255."""
         if isinstance(color, str):
             if color.startswith("class:"):
-                return self.rgb(np.array(int(color[6:])))
+                slot = int(color[6:])
+                return np.asarray(self.palette[SLOTS if slot < 0 else slot % SLOTS])
             return _rgb(self.roles[color])
         if isinstance(color, tuple):
             known = {role: self.rgb(role) for role in set(color)}

@@ -1,6 +1,7 @@
 """Level lines of a function sampled on a grid."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +13,23 @@ def contour_lines(
     xs: Array, ys: Array, values: Array, levels: Iterable[float], tolerance: float = 0.02
 ) -> Array:
     """Polylines where `values`, shape (len(ys), len(xs)), crosses the levels. xs, ys are even."""
-    from contourpy import LineType, contour_generator
+    from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 
-    generator = contour_generator(z=values, line_type=LineType.ChunkCombinedNan)
+    # contourpy's usual factory spends longer on masked arrays than the contouring takes.
+    unknown = ~np.isfinite(values)
+    rows, columns = np.indices(values.shape, dtype=float)
+    mask: Any = unknown if unknown.any() else None
+    generator = SerialContourGenerator(
+        columns,
+        rows,
+        np.asarray(values, dtype=float),
+        mask,
+        corner_mask=True,
+        quad_as_tri=False,
+        line_type=LineType.ChunkCombinedNan,
+        fill_type=FillType.OuterOffset,
+        z_interp=ZInterp.Linear,
+    )
     found = [generator.lines(float(level))[0][0] for level in levels]
     cells = joined([np.asarray(line) for line in found if line is not None])
     if tolerance:

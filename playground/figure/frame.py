@@ -1,12 +1,14 @@
 """Where a plot's parts go in a panel of a given size, and the map from data to pixels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from playground.engine.base import Array
 from playground.figure.marks import Area, Boxes, Handles, Image, Lines, Mark, Points, Segments, Text
 from playground.figure.panels import Axis, Plot, Size
+from playground.figure.ticks import ticks
 from playground.figure.viewport import Viewport, padded
 
 CHARACTER = 6.6  # the width of a typical character of small text, in pixels
@@ -34,11 +36,18 @@ def plot_area(plot: Plot, size: Size) -> tuple[int, int, int, int]:
     left, right, bottom = 10, 10, 10
     if plot.axes:
         left, right, bottom = (60, 16, 44) if large else (50, 12, 37)
+        if not large and plot.y.label and plot.y.ticks is None and not plot.of_data:
+            left = max(left, _widest_tick(plot, size) + 30)
         if plot.y.ticks is not None:
             longest = max((len(text) for _, text in plot.y.ticks), default=0)
             left = round(min(longest * CHARACTER, size[0] / 3)) + (32 if plot.y.label else 16)
         bottom -= 0 if plot.x.label else 14
     return left, top, max(10, size[0] - left - right), max(10, size[1] - top - bottom)
+
+
+def _widest_tick(plot: Plot, size: Size) -> int:
+    marked = ticks(plot.y, *_range(plot, plot.y, 1), size[1] // 40)[0]
+    return round(6.2 * max((len(text) for _, text in marked), default=0))
 
 
 @dataclass(frozen=True)
@@ -60,11 +69,17 @@ class Frame:
     def to_pixels(self, xy: Array) -> Array:
         """Far-off positions are pulled in to where a painter can still handle them."""
         xy = np.asarray(xy, dtype=float).reshape(-1, 2)
+        origin, unit, corner = self._map
         with np.errstate(all="ignore"):
             if any(self.log):
                 xy = np.where(self.log, np.log10(np.maximum(xy, 1e-300)), xy)
-            pixels = (xy - (self.view.x0, self.view.y1)) / (self.view.pixel * (1, -1))
-        return np.asarray(pixels + np.array([self.left, self.top])).clip(-1e6, 1e6)
+            pixels = (xy - origin) / unit + corner
+        return np.asarray(np.minimum(np.maximum(pixels, -1e6), 1e6))
+
+    @cached_property
+    def _map(self) -> Array:
+        view = self.view
+        return np.asarray([(view.x0, view.y1), view.pixel * (1, -1), (self.left, self.top)])
 
     def to_data(self, x: float, y: float) -> Array:
         shift = np.array([x - self.left, self.top - y]) * self.view.pixel

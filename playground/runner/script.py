@@ -174,7 +174,7 @@ def _predictions(scene: AnyScene, problem: Problem, labels: str) -> str:
         method = "probabilities" if decide.probabilistic else "scores"
         lines += [
             "\ndef predict(X):",
-            '    """The positive class wins at or above the threshold, else the best other does."""',
+            '    """The positive class wins at or above the threshold, else the best other."""',
             f"    scores = model.{method}(X).copy()",
             f"    wins = scores[:, {decide.positive}] >= {decide.threshold!r}",
             f"    scores[:, {decide.positive}] = np.where(wins, np.inf, -np.inf)",

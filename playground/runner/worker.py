@@ -35,7 +35,7 @@ from playground.runner.run import Run, explain
 SLICE = 0.03  # of fitting between looks for newer work; a gesture draws after one
 PATIENCE = 0.35  # before an unfinished fit is shown in place of the last picture
 STREAM = 0.08  # of fitting between the frames of an unfinished fit
-PANEL_PERIOD = 0.12  # between updates of the small panels while requests keep coming
+PANEL_PERIOD = 0.2  # between updates of the small panels while requests keep coming
 PAUSE = 0.15  # of stillness in a gesture, after which the preview is sharpened
 
 # A job yields where newer work may replace it, with how long it would like to sleep.

@@ -24,7 +24,7 @@ from playground.ui.actions import toggle_button
 from playground.ui.render.ink import text_width
 from playground.ui.style import label, stack
 
-NOTCHES = 400
+NOTCHES, KNOB = 400, 16
 ROW_WIDTH = 246
 
 
@@ -57,7 +57,28 @@ class Control(QWidget):
 
 
 class Slider(QSlider):
+    """Its knob jumps to a press, whatever the platform's habit."""
+
     reset = Signal()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            span = self.width() - KNOB
+            knob = KNOB / 2 + span * self.value() / max(1, self.maximum())
+            on_knob = abs(event.position().x() - knob) <= KNOB / 2
+            self._grip = event.position().x() - knob if on_knob else 0.0
+            if not on_knob:
+                self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            share = (event.position().x() - self._grip - KNOB / 2) / max(1, self.width() - KNOB)
+            self.setValue(round(share * self.maximum()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(False)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.reset.emit()

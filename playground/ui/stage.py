@@ -17,6 +17,8 @@ from playground.ui.style import Card, set_icon
 from playground.ui.timeline import Timeline
 from playground.ui.tools import CanvasTools
 
+FRAME_MS = 25
+
 
 class Stage(QWidget):
     export_asked = Signal(str)  # a panel's key
@@ -31,6 +33,8 @@ class Stage(QWidget):
         self._arranged: object = None
         self._resized = QTimer(self, singleShot=True, interval=0)
         self._resized.timeout.connect(self._report_sizes)
+        self._overdue = QTimer(self, singleShot=True, interval=FRAME_MS)
+        self._overdue.timeout.connect(partial(self._refresh, [CANVAS]))
 
         main, pictures = Card(margin=4, spacing=0), QHBoxLayout()
         pictures.setSpacing(0)
@@ -59,7 +63,7 @@ class Stage(QWidget):
             view.menu_button.setMenu(menu)
             set_icon(view.menu_button, "chevron-down")
         controller.document_changed.connect(self._document_changed)
-        controller.view_changed.connect(self._document_changed)
+        controller.view_changed.connect(self._view_changed)
         controller.panels_changed.connect(self._refresh)
         controller.answer_changed.connect(self._refresh)
         controller.selection_changed.connect(self._refresh)
@@ -83,9 +87,15 @@ class Stage(QWidget):
         self._show_small = shown
         self._arrange()
 
-    def _document_changed(self) -> None:
+    def _view_changed(self) -> None:
         self._arrange()
         self._refresh([CANVAS])
+
+    def _document_changed(self) -> None:
+        """A quick fit brings the moved points with it. Only a slow one needs a frame before it."""
+        self._arrange()
+        if not self._overdue.isActive():
+            self._overdue.start()
 
     def _arrange(self) -> None:
         document, view = self.controller.document, self.controller.view
@@ -119,6 +129,8 @@ class Stage(QWidget):
             panel = controller.panels.get(key) or self._placeholder(key, view)
             if key in answer.panels:
                 panel = replace(answer.panels[key], title=answer.panels[key].title or panel.title)
+            if key == CANVAS:
+                self._overdue.stop()
             overlay = list(answer.marks.get(key, ()))
             if isinstance(panel, Plot):
                 if panel.of_data:

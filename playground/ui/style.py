@@ -5,15 +5,13 @@ from string import Template
 from typing import Any
 
 import qtawesome
-from PySide6.QtCore import QDir, Qt
+from PySide6.QtCore import QDir, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPalette
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QFrame,
     QLabel,
-    QProxyStyle,
-    QStyle,
     QVBoxLayout,
     QWidget,
 )
@@ -27,17 +25,6 @@ PALETTE = {
     "WindowText": "ink", "Text": "ink", "ButtonText": "ink", "PlaceholderText": "neutral",
     "Highlight": "soft", "HighlightedText": "accent", "Link": "accent",
 }  # fmt: skip
-
-
-class _Style(QProxyStyle):
-    """Fusion, with sliders that jump to where they are clicked."""
-
-    def styleHint(self, hint: QStyle.StyleHint, *rest: Any, **named: Any) -> int:
-        if hint == QStyle.StyleHint.SH_Slider_AbsoluteSetButtons:
-            return int(Qt.MouseButton.LeftButton.value)
-        if hint == QStyle.StyleHint.SH_DialogButtonBox_ButtonsHaveIcons:
-            return 0
-        return super().styleHint(hint, *rest, **named)
 
 
 def _app() -> QApplication:
@@ -56,7 +43,7 @@ def apply_theme(theme: Theme) -> None:
         return
     if app.property("theme") is None:
         QDir.addSearchPath("icons", str(ASSETS / "icons"))
-        app.setStyle(_Style("Fusion"))
+        app.setStyle("Fusion")
         app.setFont(font(13))
     app.setProperty("theme", theme.name)
     palette = QPalette(QColor(theme.roles["paper"]), QColor(theme.roles["window"]))
@@ -81,7 +68,13 @@ def _icon(name: str, theme: Theme) -> QIcon:
     icon: QIcon = qtawesome.icon(
         f"mdi6.{name}", color=roles["ink"], color_on=roles["accent"], color_disabled=roles["faint"]
     )
-    return icon
+    # qtawesome draws its glyph anew at every paint, so keep pictures of it instead.
+    drawn = QIcon()
+    for mode in (QIcon.Mode.Normal, QIcon.Mode.Disabled):
+        for state in QIcon.State:
+            for side in (17, 34):
+                drawn.addPixmap(icon.pixmap(QSize(side, side), mode, state), mode, state)
+    return drawn
 
 
 def set_icon(owner: QAction | QAbstractButton, name: str) -> None:

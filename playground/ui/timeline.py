@@ -5,10 +5,11 @@ from time import monotonic
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QSlider, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QWidget
 
 from playground.ui.actions import action, push_button, tool_button
 from playground.ui.controller import Controller
+from playground.ui.controls import Slider
 from playground.ui.style import clear_layout, label, set_icon, stack
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
@@ -45,7 +46,7 @@ class Timeline(QWidget):
                 self.speed_button.mapToGlobal(self.speed_button.rect().bottomLeft())
             )
         )
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = Slider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Step")
         self.slider.setToolTip("Scrub through the steps")
         self.slider.valueChanged.connect(self._scrub)

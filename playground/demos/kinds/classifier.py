@@ -30,7 +30,8 @@ def class_field(scene: AnyScene) -> Field:
     scores = scene.demo.grid_scores(scene, xs, ys)
     if scores is not None:
         found, shape = decide.of_scores(scores.reshape(-1, scores.shape[2])), scores.shape[:2]
-        return Field(xs, ys, found.labels.reshape(shape), found.leads.reshape(shape))
+        labels, leads = found.labels.astype(np.uint8), found.leads.astype(np.float32)
+        return Field(xs, ys, labels.reshape(shape), leads.reshape(shape))
 
     def at(xy: Array) -> tuple[Array, Array]:
         blocks = [decide(data.to_model(xy[i : i + 20_000])) for i in range(0, len(xy), 20_000)]
@@ -135,11 +136,11 @@ class ClassifierKind(Kind):
     @panel("Confusion")
     def confusion(self, scene: AnyScene) -> Panel:
         (rows, name), classes = judged(scene), scene.data.classes
-        matrix, few = confusion(scene, rows), len(classes) <= 3
+        matrix, few = confusion(scene, rows), len(classes) <= 3 and sum(map(len, classes)) <= 14
         shares = (matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)).ravel()
         right = np.eye(len(classes), dtype=bool).ravel()
         return Table(
-            tuple(tuple(f"{n:,}" if n or few else "" for n in row) for row in matrix),
+            tuple(tuple(f"{n:,}" if n or len(classes) <= 4 else "" for n in row) for row in matrix),
             header=tuple(f"said {label}" if few else label for label in classes),
             row_names=tuple(f"is {label}" if few else label for label in classes),
             fill=tuple("accent" if each else "warn" for each in right),
@@ -147,7 +148,7 @@ class ClassifierKind(Kind):
             tiles=True,
             hover=True,
             header_clicks=tuple(SetSettings({"positive": label}) for label in classes),
-            title=f"Confusion, {name}" + ("" if few else " (rows are true)"),
+            title=f"Confusion, {name}" + ("" if few else " (true by row)"),
         )
 
     @panel("Scores")

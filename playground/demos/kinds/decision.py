@@ -80,14 +80,17 @@ class Decision:
 
 def best_and_lead(scores: Array) -> tuple[Array, Array]:
     """The first best column of each row, and its lead. A loop over few columns beats argmax."""
-    labels = np.zeros(len(scores), dtype=int)
-    best, second = scores[:, 0], np.full(len(scores), -np.inf)
-    for index in range(1, scores.shape[1]):
-        column = scores[:, index]
-        labels[column > best] = index
-        best, second = np.maximum(best, column), np.maximum(second, np.minimum(best, column))
+    labels, best = np.zeros(len(scores), dtype=int), scores[:, 0]
     with np.errstate(invalid="ignore"):
-        return labels, np.nan_to_num(best - second, posinf=1e9)
+        if scores.shape[1] == 2:
+            lead = scores[:, 1] - best
+            return (lead > 0).astype(int), np.fmin(np.abs(lead), 1e9)
+        second = np.full(len(scores), -np.inf)
+        for index in range(1, scores.shape[1]):
+            column = scores[:, index]
+            labels[column > best] = index
+            best, second = np.maximum(best, column), np.maximum(second, np.minimum(best, column))
+        return labels, np.fmin(best - second, 1e9)
 
 
 def decision(scene: AnyScene) -> Decision:

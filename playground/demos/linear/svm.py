@@ -42,6 +42,10 @@ class SVMDemo(Demo[SVM, SVMModel]):
         ),
     )
 
+    def grid_scores(self, scene: SVMScene, xs: Array, ys: Array) -> Array | None:
+        f = _separable_values(scene, xs, ys) if len(scene.model.machines) == 1 else None
+        return None if f is None else scene.model.scores_from(f).reshape(len(ys), len(xs), -1)
+
     def under(self, scene: SVMScene) -> list[Mark]:
         return [*self._margins(scene), self._slack(scene)]
 
@@ -63,7 +67,9 @@ class SVMDemo(Demo[SVM, SVMModel]):
         if len(model.classes) > MOST_CLASSES_WITH_MARGINS:
             return []
         xs, ys = scene.view.xs(spacing), scene.view.ys(spacing)
-        f = model.decision_function(scene.data.to_model(grid_points(xs, ys)))
+        f = _separable_values(scene, xs, ys)
+        if f is None:
+            f = model.decision_function(scene.data.to_model(grid_points(xs, ys)))
         marks: list[Mark] = []
         for side, slot in enumerate(scene.data.slots[model.classes]):
             signs = np.array([(m.positive == side) - (m.negative == side) for m in model.machines])
@@ -82,7 +88,7 @@ class SVMDemo(Demo[SVM, SVMModel]):
         pixel, end = scene.view.pixel, start
         probes = np.array([[0, 0], [0.5, 0], [0, 0.5]]) * pixel
         shortfall = np.zeros(len(start))
-        for _ in range(6 if len(start) else 0):
+        for _ in range(0 if not len(start) else 4 if scene.preview else 6):
             f = model.decision_function(data.to_model((end + probes[:, None]).reshape(-1, 2)))
             here, across, up = f.reshape(3, -1) * side
             slope, shortfall = 2 * np.column_stack([across - here, up - here]), 1 - here
@@ -220,3 +226,16 @@ class SVMDemo(Demo[SVM, SVMModel]):
             "rbf": f"kernel='rbf', gamma={kernel.gamma!r}",
         }[kernel.name]
         return Equivalent(f"from sklearn.svm import SVC\nmodel = SVC({arguments}, C={C!r})")
+
+
+def _separable_values(scene: SVMScene, xs: Array, ys: Array) -> Array | None:
+    """f on a grid, row by row. A Gaussian is a product over axes, so it is one matrix product."""
+    model, factors = scene.model, scene.data.grid_factors(xs, ys)
+    if model.kernel.name != "rbf" or factors is None:
+        return None
+    (across, up, of_y), support = factors, model.X[model.support_vectors]
+    rows, columns = model.kernel(up, support[:, of_y]), model.kernel(across, support[:, ~of_y])
+    # Products of tiny numbers underflow, which is very slow.
+    rows[rows < 1e-100], columns[columns < 1e-100] = 0, 0
+    sums = [((rows * weights) @ columns.T).ravel() for weights in model.coefficients.T]
+    return np.asarray(np.column_stack(sums) + model.intercepts)

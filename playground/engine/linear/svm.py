@@ -109,7 +109,9 @@ class SVMModel(Classifier):
 
         A class's closest contest, squashed to under half a vote, breaks ties.
         """
-        f = self.decision_function(X)
+        return self.scores_from(self.decision_function(X))
+
+    def scores_from(self, f: Array) -> Array:
         if len(self.machines) == 1:
             return np.hstack([-f, f])
         votes = np.zeros((len(self.classes), len(f)))

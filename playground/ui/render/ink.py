@@ -76,7 +76,8 @@ def write(
 ) -> None:
     """One line of plain text, centered on y. `align` runs from 0, left of it at x, to 1."""
     text = " ".join(text.splitlines())
-    origin = QPointF(x - align * text_width(text, size, bold), y + 0.36 * size)
+    # A screen snaps the baseline to a pixel, so do the same everywhere.
+    origin = QPointF(x - align * text_width(text, size, bold), round(y + 0.36 * size))
     if painter.paintEngine().type() == QPaintEngine.Type.SVG:
         # As outlines, since whoever opens the file may not have the font.
         outlines = QPainterPath()

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,11 @@ Paint = Callable[[QPainter], None]
 SMALLEST_TEXT = 8
 
 
+@lru_cache(maxsize=1024)
+def _role_rgba(theme: Theme, role: str, alpha: float) -> int:
+    return qcolor(theme.rgb(role), alpha).rgba()
+
+
 @dataclass(frozen=True)
 class Surface:
     frame: Frame
@@ -30,18 +37,20 @@ class Surface:
     vector: bool  # for an export: no sprites
 
     def color(self, role: str, alpha: float = 1.0) -> QColor:
-        return qcolor(self.theme.rgb(role), alpha)
+        return QColor.fromRgba(_role_rgba(self.theme, role, float(alpha)))
 
     def rgba(self, color: Color, alpha: float | Array, count: int) -> Array:
         """One packed color for each element. Mixed colors are rounded, so that many are shared."""
+        if isinstance(color, str) and not isinstance(alpha, np.ndarray):
+            return np.full(count, _role_rgba(self.theme, color, float(alpha)))
         rgb = self.theme.rgb(color)
         if isinstance(color, Blend | Ramp) and count > 100:
             rgb = np.rint(rgb / 8.5) * 8.5
         if np.ndim(alpha):
-            alpha = np.rint(np.nan_to_num(alpha) * 51) / 51
-        red, green, blue = np.rint(np.nan_to_num(rgb)).astype(np.int64).T
-        opacity = np.rint(np.clip(alpha, 0, 1) * 255).astype(np.int64)
-        return np.broadcast_to(opacity << 24 | red << 16 | green << 8 | blue, count)
+            alpha = np.rint(np.fmax(alpha, 0) * 51) / 51
+        red, green, blue = np.rint(np.fmax(rgb, 0)).astype(np.int64).T
+        opacity = np.rint(np.minimum(alpha, 1) * 255).astype(np.int64)
+        return np.full(count, opacity << 24 | red << 16 | green << 8 | blue)
 
     def near(self, pixels: Array, margin: float = 40) -> Array:
         corner = np.array([self.frame.left, self.frame.top])
@@ -54,17 +63,19 @@ def _groups(keys: Array, keep: Array) -> Iterator[Array]:
     indices = np.flatnonzero(keep)
     indices = indices[np.argsort(keys[indices], kind="stable")]
     if len(indices):
-        yield from np.split(indices, np.flatnonzero(np.diff(keys[indices])) + 1)
+        ranked = keys[indices]
+        cuts = [0, *(np.flatnonzero(ranked[1:] != ranked[:-1]) + 1).tolist(), len(indices)]
+        yield from (indices[start:end] for start, end in pairwise(cuts))
 
 
 def _points(mark: marks.Points, surface: Surface) -> Paint:
     pixels = surface.frame.to_pixels(mark.xy)
     count, scale = len(pixels), surface.scale
     colors = surface.rgba(mark.color, mark.alpha, count)
-    halves = np.broadcast_to(np.clip(np.nan_to_num(mark.size) * 2, 1, 255).astype(int), count)
-    hollow = np.broadcast_to(mark.hollow, count)
+    halves = np.full(count, np.fmin(np.fmax(2 * mark.size, 1), 255).astype(int))
+    hollow = np.full(count, mark.hollow)
     slots = 0 if isinstance(mark.shape, str) else np.maximum(mark.shape, 0) % SLOTS % len(SHAPES)
-    shapes, paper = np.broadcast_to(slots, count), surface.color("paper").rgba()
+    shapes, paper = np.full(count, slots), surface.color("paper").rgba()
     # Larger symbols sort first, so that they cannot hide smaller ones.
     keys = (255 - halves) << 40 | shapes << 34 | hollow.astype(int) << 33 | colors
     batches = []
@@ -125,7 +136,7 @@ def _lines(mark: marks.Lines, surface: Surface) -> Paint:
 def _segments(mark: marks.Segments, surface: Surface) -> Paint:
     start, end = surface.frame.to_pixels(mark.start), surface.frame.to_pixels(mark.end)
     colors = surface.rgba(mark.color, mark.alpha, len(start))
-    widths = np.broadcast_to(np.rint(np.nan_to_num(mark.width) * 5).astype(int), len(start))
+    widths = np.full(len(start), np.rint(np.fmax(mark.width, 0) * 5).astype(int))
     lengths = np.hypot(*(end - start).T)
     batches, heads = [], []
     for group in _groups(widths << 32 | colors, lengths > 0.05):
@@ -280,8 +291,8 @@ def _picture(
 
 
 def _packed(rgb: Array, alpha: float | Array = 1.0) -> Array:
-    red, green, blue = np.moveaxis(np.rint(np.nan_to_num(rgb)).astype(np.uint32), -1, 0)
-    opacity = np.rint(np.clip(np.nan_to_num(alpha), 0, 1) * 255).astype(np.uint32)
+    red, green, blue = np.moveaxis(np.rint(np.fmax(rgb, 0)).astype(np.uint32), -1, 0)
+    opacity = np.rint(np.fmin(np.fmax(alpha, 0), 1) * 255).astype(np.uint32)
     return np.asarray(opacity << 24 | red << 16 | green << 8 | blue, dtype=np.uint32)
 
 
@@ -342,4 +353,6 @@ _PAINTERS: dict[type, Callable[[Any, Surface], Paint]] = {
 
 
 def prepare(mark: marks.Mark, surface: Surface) -> Paint:
+    if isinstance(mark, marks.Points | marks.Lines) and not len(mark.xy):
+        return lambda painter: None
     return _PAINTERS[type(mark)](mark, surface)

@@ -1,0 +1,199 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from playground.data.reading import read_table
+from playground.document import files
+from playground.document.opening import saved_in
+from playground.document.state import same
+from playground.ui.recovery import Recovery
+from tests.driver import LEFT, PLAIN, enter, press, wait
+from tests.support import ROOT, points
+
+
+def drop(user, path):
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(str(path))])
+    user.window.dropEvent(QDropEvent(QPointF(500, 300), Qt.CopyAction, dropped, LEFT, PLAIN))
+
+
+def says(text):
+    def check(dialog):
+        assert text in dialog.text()
+
+    return check
+
+
+def test_save_the_prompt_and_recent_files(user, tmp_path):
+    path = tmp_path / "my work é.playground"
+    user.open("svm").click(user.at(-1.8, 1.2))
+    assert user.window.isWindowModified()
+    user.answering(lambda: user.menu("File", "Save"), enter(path))
+    assert not user.window.isWindowModified() and len(saved_in(path)[0].input) == 201
+    user.click(user.at(2.8, 1.2))
+    user.answering(user.window.close, press("Cancel", says("Save your changes")))
+    assert user.window.isVisible()
+    user.answering(lambda: user.menu("File", "Open recent", "my work"), press("Don’t save"))
+    assert len(user.data) == 201
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [('{"format": "ml-pl', "damaged"), ('{"format": "ml-playground", "version": 9}', "newer")],
+)
+def test_a_bad_file_leaves_the_open_work_alone(text, reason, user, tmp_path):
+    (path := tmp_path / "bad.playground").write_text(text)
+    before = user.open("svm").click(user.at(-1.8, 1.2)).document
+    user.answering(lambda: user.menu("File", "Open…"), enter(path), press("OK", says(reason)))
+    assert user.document is before
+
+
+def test_pasted_cells_are_previewed_and_an_ambiguity_is_offered(user):
+    cells = "a,b,c,kind\n1:200,2,5,x\n3:400,,6,x\n5:600,1,7,y\n"
+    QApplication.clipboard().setText(cells.replace(",", "\t").replace(":", ","))
+
+    def choose(dialog):
+        assert "could be 1200 or 1.2" in dialog.problem.text()
+        press("It is 1.2")(dialog)
+        assert "leave out 1 row" in dialog.notes.text() and dialog.model.rowCount() == 3
+        dialog.features.item(2).setCheckState(Qt.Checked)
+
+    user.open("coin").answering(lambda: user.menu("Edit", "Paste"), press("Open", choose))
+    found = user.result()
+    assert (found["features"], found["target"], found["rows"]["dropped"]) == (
+        list("abc"),
+        "kind",
+        1,
+    )
+    assert user.data.column("a").values.tolist() == [1.2, 3.4, 5.6]
+
+
+def test_a_long_read_shows_progress_and_can_be_canceled(user, tmp_path):
+    path, before = tmp_path / "long.csv", user.open("least-squares").document
+    np.savetxt(path, np.random.default_rng(0).normal(size=(6000, 2)), delimiter=",", header="u,v")
+
+    def reading(dialog):
+        assert dialog.progress.isVisible()
+
+    assert user.answering(lambda: drop(user, path), press("Cancel", reading)).document is before
+    assert len(user.answering(lambda: drop(user, path), press("Open")).data) == 6000
+
+
+def test_typing_an_exercise_into_the_table(user):
+    user.open("least-squares", points([0, 1], [1.0, 3.0]), degree=1).menu("Edit", "Table of points")
+    table = user.window.points_table
+    press("Add row")(table)
+    for column, text in enumerate(["2", "eight", "8"]):
+        table.view.edit(table.model.index(2, min(column, 1)))
+        editor = next(each for each in table.view.findChildren(QLineEdit) if each.isVisible())
+        QTest.keyClicks(editor, text)
+        QTest.keyClick(editor, Qt.Key_Return)
+        user.settle()
+        assert ("not a number" in table.problem.text()) == (text == "eight")
+    assert user.result()["model"]["coefficients"] == pytest.approx([3.5])
+    table.view.selectRow(2)
+    press("Delete rows")(table)
+    assert user.settle().result()["model"]["coefficients"] == pytest.approx([2])
+    table.close()
+
+
+def exporting(user, path, **choices):
+    """Returns what the dialog said about the file."""
+    told = []
+
+    def choose(dialog):
+        for name, value in choices.items():
+            box = getattr(dialog, name)
+            user.pick(box, value) if hasattr(box, "offer") else box.setValue(value)
+        wait(lambda: not dialog.picture.pixmap().isNull() and not dialog._refresh.isActive())
+        told.append(dialog.about.text())
+
+    user.answering(lambda: user.menu("File", "Export…"), press("Save…", choose), enter(path))
+    return told[0]
+
+
+def test_an_exported_png_matches_the_screen_and_comes_back_to_life(user, tmp_path):
+    path = tmp_path / "figure.png"
+    user.open("svm").click(user.at(-1.8, 1.2)).key("Home").key(".")
+    before = user.document
+    assert "inside the file" in exporting(user, path, scale=1)
+    user.view().viewport().grab().save(str(tmp_path / "screen.png"))
+    screen, exported = (
+        np.asarray(Image.open(p).convert("RGB"), float) for p in (tmp_path / "screen.png", path)
+    )
+    assert screen.shape == exported.shape and np.abs(screen - exported).mean() < 1.0
+    user.open("coin").answering(lambda: drop(user, path))
+    wait(lambda: user.document.spec.demo == "svm")
+    assert same(user.settle().data, before.input) and user.figure.step == 1
+
+
+def test_an_imported_table_stays_out_of_pictures_by_default(user, tmp_path):
+    (tmp_path / "own.csv").write_text("a,b,kind\n1,2,x\n3,5,y\n")
+    user.open("svm").answering(lambda: drop(user, tmp_path / "own.csv"), press("Open"))
+    told = exporting(
+        user, tmp_path / "own.svg", format=".svg", what="all", preset="Paper page width"
+    )
+    assert saved_in(tmp_path / "own.svg") is None and "inside" not in told
+
+
+def test_a_sweep_as_a_gif_and_a_panel_to_the_clipboard(user, tmp_path):
+    user.open("knn", "moons:n=40")
+    exporting(
+        user, tmp_path / "k.gif", format=".gif", preset="Paper column", motion="k", count=3, scale=1
+    )
+    with Image.open(tmp_path / "k.gif") as gif:
+        assert (gif.n_frames, gif.size) == (3, (420, 320))
+    user.open("svm").menu("View", "Panels", "ROC", "Copy")
+    assert QApplication.clipboard().image().width() == 2 * user.view("roc").width()
+
+
+def test_points_and_a_script_from_the_menu(user, tmp_path):
+    user.open("svm", points([[0, 0], [1, 1]], ["=1+1", "NA"]))
+    user.answering(lambda: user.menu("File", "Export points"), enter(tmp_path / "out.csv"))
+    assert ",=" not in (tmp_path / "out.csv").read_text(encoding="utf-8-sig")
+    again = read_table(tmp_path / "out.csv")
+    assert again.column("y").levels == again.column("prediction").levels == ("=1+1", "NA")
+    user.answering(lambda: user.menu("File", "Export as Python"), enter(tmp_path / "fit.py"))
+    assert "SVC(" in (tmp_path / "fit.py").read_text()
+
+
+CRASH = """
+import os
+from playground.document.state import View
+from playground.ui.app import application
+from playground.ui.window import Window
+from tests.driver import wait
+from tests.support import document
+
+app = application(offscreen=True)
+windows = [Window(document("svm"), View())]
+windows += [windows[0].another()]
+for C, window in enumerate(windows, 2):
+    window.controller.set_setting("C", C)
+wait(lambda: all(window.files.recovery.path.exists() for window in windows))
+os._exit(9)
+"""
+
+
+def test_two_windows_work_is_recovered_after_a_crash(user, tmp_path, monkeypatch):
+    user.open("coin")
+    monkeypatch.setenv("PLAYGROUND_HOME", str(tmp_path))
+    # The pipes close only when the workers, which share them, have ended too.
+    crashed = subprocess.run(
+        [sys.executable, "-c", CRASH], cwd=ROOT, capture_output=True, timeout=100
+    )
+    assert crashed.returncode == 9, crashed.stderr
+    kept = sorted(tmp_path.glob("recovery/*.playground"))
+    assert sorted(files.loads(path.read_bytes())[0].spec.settings["C"] for path in kept) == [2, 3]
+    user.answering(user.window.files.offer_recovery, press("Recover"), press("Later"))
+    assert user.document.spec.demo == "svm" and user.window.isWindowModified()
+    (left,) = Recovery.orphans()
+    assert left.path == kept[1]
+    left.discard()

@@ -46,6 +46,7 @@ class Demo(Generic[A, M]):
     first_panels: tuple[str, ...] = ()  # keys of the small panels that it opens with
     beside: str | None = None  # the key of a panel that is large, next to the canvas
     blocky: bool = False  # its regions are rectangles, to be drawn with square corners
+    minds_scale: bool = True  # features of very different spreads call for standardizing
     pace: float = 4.0  # steps a second at normal speed; a long run plays faster
 
     # What it takes

@@ -6,6 +6,7 @@ import numpy as np
 
 from playground.engine.base import Array, spread
 from playground.engine.distances import in_blocks, squared_distances
+from playground.engine.errors import InputError
 from playground.engine.settings import Settings, setting
 
 
@@ -60,4 +61,7 @@ class KernelSettings(Settings):
     )  # fmt: skip
 
     def kernel_for(self, X: Array) -> Kernel:
-        return Kernel(self.kernel, self.gamma or spread(X) ** -2, self.degree)
+        gamma, largest = self.gamma or spread(X) ** -2, float(np.abs(X).max(initial=0))
+        if self.kernel == "polynomial" and self.degree * np.log1p(gamma * largest**2) > 250:
+            raise InputError("The kernel's values overflow. Lower γ or the degree, or standardize.")
+        return Kernel(self.kernel, gamma, self.degree)

@@ -145,7 +145,7 @@ THEMES = {
             "#ffffff #ffffff #f0f0f0 #d9d9d9 #aaaaaa #808080 #404040 #000000 #26267f #e0e0e0 "
             "#0b5c37 #8f1020"
         ),
-        "#00315c #f0a040 #00805c #e8b8d4 #7a4a00 " + " ".join(_CLASSES.split()[5:]),
+        "#00315c #e8952e #00805c #e8b8d4 #7a4a00 " + " ".join(_CLASSES.split()[5:]),
         (0.14, 0.26),
     ),
 }

@@ -90,7 +90,7 @@ class Drawing:
         clusters = problem is not None and scene.algorithm.task is Task.CLUSTER
         return Figure(
             panels, demo.caption(scene), scene.step, len(scene.history), demo.buttons(scene),
-            advice=problem.advice if problem and not self.preview else "",
+            advice="" if self.preview else self.advice(),
             finished=scene.finished,
             preview=self.preview,
             colors=color_places(scene) if clusters and scene.finished else None,
@@ -100,6 +100,10 @@ class Drawing:
         if isinstance(canvas, Plot) and canvas.of_data:
             words["window"] = self.window
         return replace(canvas, title=canvas.title or self.run.demo.title, **words)
+
+    def advice(self) -> str:
+        problem = self.run.problem
+        return problem.advice if problem and self.run.demo.minds_scale else ""
 
     def notes(self) -> tuple[str, ...]:
         data, problem = self.run.document.input, self.run.problem

@@ -36,7 +36,6 @@ def report(drawing: Drawing) -> dict[str, Any]:
             if len(rows):
                 sizes[name], metrics[name] = len(rows), demo.metrics(scene, rows)
                 predictions[name] = kind.predictions(scene, rows)
-    advice = [problem.advice] if problem and problem.advice else []
     content = {
         "demo": demo.id,
         "settings": values_of(drawing.run.spec) | _own_options(drawing),
@@ -46,7 +45,7 @@ def report(drawing: Drawing) -> dict[str, Any]:
         "steps": len(scene.history),
         "step": scene.step,
         "caption": demo.caption(scene),
-        "notes": [*drawing.notes(), *kind.notes(scene), *advice],
+        "notes": [*drawing.notes(), *kind.notes(scene), *filter(None, [drawing.advice()])],
         "model": kind.report(scene) | demo.report(scene),
         "metrics": metrics,
         "predictions": predictions,

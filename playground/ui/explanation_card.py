@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.ui.controller import Controller
 from playground.ui.controls import ROW_WIDTH
+from playground.ui.render.ink import drawable
 from playground.ui.style import Card, current_theme, label
 
 LINE_GAP = 6
@@ -70,6 +71,6 @@ class ExplanationCard(Card):
         demo = self.controller.document.demo
         if self._shown != (demo, current_theme()):
             self._shown = demo, current_theme()
-            self.text.setText(demo.explanation.text)
+            self.text.setText(drawable(demo.explanation.text))
             self.formula.show_latex(demo.explanation.formula)
-            self.tries.setText("\n\n".join(demo.explanation.tries))
+            self.tries.setText(drawable("\n\n".join(demo.explanation.tries)))

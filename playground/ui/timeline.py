@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QWidget
 from playground.ui.actions import action, push_button, tool_button
 from playground.ui.controller import Controller
 from playground.ui.controls import Slider
+from playground.ui.render.ink import drawable
 from playground.ui.style import clear_layout, label, set_icon, stack
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
@@ -169,7 +170,7 @@ class Timeline(QWidget):
             self._problem = ""
         answer, figure = self.controller.answer.sentence, self.controller.figure
         tone = "problem" if self._problem else "answer" if answer else ""
-        self.caption.setText(self._problem or answer or figure.caption)
+        self.caption.setText(drawable(self._problem or answer or figure.caption))
         if (self.caption.property("tone") or "") != tone:
             self.caption.setProperty("tone", tone)
             self.caption.style().polish(self.caption)

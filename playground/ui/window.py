@@ -48,6 +48,7 @@ from playground.ui.toolbar import Toolbar
 from playground.ui.tools import CanvasTools
 
 Standard = QKeySequence.StandardKey
+TITLE_BAR = QSize(0, 30)
 _OTHER_WINDOWS: set["Window"] = set()  # nothing else refers to them
 
 
@@ -82,7 +83,7 @@ class Window(QMainWindow):
         self._restyle()
         controller.document_changed.connect(self._sync)
         self._sync()
-        self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize()))
+        self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() - TITLE_BAR))
         self.stage.canvas.setFocus()
 
     def _lay_out(self) -> None:

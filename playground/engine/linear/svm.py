@@ -20,7 +20,6 @@ from playground.engine.base import (
     training_classes,
     training_rows,
 )
-from playground.engine.errors import InputError
 from playground.engine.kernels import Kernel, KernelSettings
 from playground.engine.linear.smo import Dual, smo
 from playground.engine.settings import setting
@@ -184,9 +183,6 @@ class SVM(KernelSettings, Algorithm[SVMModel]):
         yield model(finished=True, notes=self._verdict(machines))
 
     def _bound(self, X: Array, kernel: Kernel) -> float:
-        size = float(np.abs(X).max())
-        if kernel.name == "polynomial" and kernel.degree * np.log1p(kernel.gamma * size**2) > 250:
-            raise InputError("The kernel's values overflow. Lower γ or the degree, or standardize.")
         if self.margin == "soft":
             return self.C
         unit = spread(X) ** 2 if kernel.name == "linear" else kernel.diagonal(X).mean()

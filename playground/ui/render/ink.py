@@ -38,6 +38,11 @@ def font(size: int, bold: bool = False) -> QFont:
     return made
 
 
+def drawable(text: str) -> str:
+    """Without the signs that the font lacks."""
+    return text.replace("‖", "||")
+
+
 @cache
 def _metrics(size: int, bold: bool) -> QFontMetricsF:
     return QFontMetricsF(font(size, bold))
@@ -45,7 +50,7 @@ def _metrics(size: int, bold: bool) -> QFontMetricsF:
 
 @lru_cache(maxsize=8192)
 def text_width(text: str, size: int, bold: bool = False) -> float:
-    return _metrics(size, bold).horizontalAdvance(text)
+    return _metrics(size, bold).horizontalAdvance(drawable(text))
 
 
 def elided(text: str, width: float, size: int, bold: bool = False) -> str:
@@ -75,7 +80,7 @@ def write(
     align: float = 0.0,
 ) -> None:
     """One line of plain text, centered on y. `align` runs from 0, left of it at x, to 1."""
-    text = " ".join(text.splitlines())
+    text = " ".join(drawable(text).splitlines())
     # A screen snaps the baseline to a pixel, so do the same everywhere.
     origin = QPointF(x - align * text_width(text, size, bold), round(y + 0.36 * size))
     if painter.paintEngine().type() == QPaintEngine.Type.SVG:

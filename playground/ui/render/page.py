@@ -59,6 +59,7 @@ class Page:
         picture.deleteLater()
         below = next(iter(self.boxes.values()))[3]
         if below + CAPTION_HEIGHT <= self.size[1]:
+            painter.setClipRect(QRectF(0, 0, *self.size))
             ink = qcolor(self.theme.rgb("ink"))
             for row, line in enumerate(wrapped(figure.caption, self.size[0] - 24, 13)[:2]):
                 write(painter, 12, below + 12 + 17 * row, line, ink, 13)

@@ -82,7 +82,14 @@ def _points(mark: marks.Points, surface: Surface) -> Paint:
     for group in _groups(keys, surface.near(pixels) & (colors >> 24 > 0)):
         one = group[0]
         shape = mark.shape if isinstance(mark.shape, str) else SHAPES[shapes[one]]
-        symbol = Symbol(shape, int(halves[one]) / 2, int(colors[one]), paper, bool(hollow[one]))
+        symbol = Symbol(
+            shape,
+            int(halves[one]) / 2,
+            int(colors[one]),
+            paper,
+            bool(hollow[one]),
+            surface.theme.name == "print",
+        )
         batches.append((symbol, pixels[group]))
 
     def paint_paths(painter: QPainter) -> None:

@@ -23,16 +23,19 @@ EVERYWHERE = QRectF(0, 0, 20_000, 20_000)
 
 
 class Layer(QGraphicsItem):
-    """Paints what it was last given. Preparing waits for a paint, as some frames never get one."""
+    """Paints what it was last given. Preparing waits for a paint, as some frames never get one.
+
+    Every item sets its own clip, since Qt's SVG writer forgets to restore one.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.shows: tuple[Any, ...] = ()
         self._prepare: Callable[[], Paint] | None = None
         self._paint: Paint | None = None
-        self._clip: QRectF | None = None
+        self._clip = QRectF()
 
-    def set(self, prepare: Callable[[], Paint], clip: QRectF | None = None) -> None:
+    def set(self, prepare: Callable[[], Paint], clip: QRectF) -> None:
         self._prepare, self._paint, self._clip = prepare, None, clip
         self.update()
 
@@ -42,8 +45,7 @@ class Layer(QGraphicsItem):
     def paint(self, painter: QPainter, option: Any, widget: QWidget | None = None) -> None:
         if self._prepare is not None:
             self._paint = self._paint or self._prepare()
-            if self._clip is not None:
-                painter.setClipRect(self._clip, Qt.ClipOperation.IntersectClip)
+            painter.setClipRect(self._clip)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint(painter)
 
@@ -86,6 +88,7 @@ class Scale(pg.AxisItem):  # type: ignore[misc]
             self._specs = self._specs or self.generateDrawSpecs(painter)
         if self._specs:
             line, marks, labels = self._specs
+            painter.setClipRect(self.boundingRect())
             for stroke, start, end in (line, *marks):
                 painter.setPen(stroke)
                 painter.drawLine(start, end)
@@ -159,7 +162,10 @@ class Picture(QGraphicsView):
         scale = self._export_scale or self.devicePixelRatioF()
         self.surface = Surface(self.frame, self.theme, scale, self._export_scale is not None)
         plot, surface, names = self.plot, self.surface, self._draw_scales()
-        self._trim.set(lambda: lambda painter: paint_trim(painter, plot, size, surface, names))
+        self._trim.set(
+            lambda: lambda painter: paint_trim(painter, plot, size, surface, names),
+            self.sceneRect(),
+        )
         self._draw_marks()
 
     def _draw_scales(self) -> tuple[str, str]:

@@ -18,6 +18,7 @@ class Symbol(NamedTuple):
     color: int  # as QColor.rgba() gives it
     paper: int
     hollow: bool
+    outlined: bool = False  # in black, for pale colors in print
 
 
 @cache
@@ -67,7 +68,8 @@ def dress(painter: QPainter, symbol: Symbol) -> QPainterPath:
         painter.setBrush(paper)
         return outline(symbol.shape, symbol.size * 0.8)
     else:
-        painter.setPen(pen(paper, min(0.9, symbol.size / 12)))
+        edge = QColor(0, 0, 0, color.alpha()) if symbol.outlined else paper
+        painter.setPen(pen(edge, min(0.9, symbol.size / 12)))
         painter.setBrush(color)
     return outline(symbol.shape, symbol.size)
 

@@ -92,7 +92,14 @@ def _swatch(painter: QPainter, mark: marks.Mark, rect: QRectF, surface: Surface)
     if isinstance(mark, marks.Points):
         shape = mark.shape if isinstance(mark.shape, str) else "circle"
         paper, size = surface.color("paper").rgba(), 12 if shape == "ring" else 9.5
-        symbol = Symbol(shape, size, qcolor(rgb).rgba(), paper, mark.hollow is True)
+        symbol = Symbol(
+            shape,
+            size,
+            qcolor(rgb).rgba(),
+            paper,
+            mark.hollow is True,
+            surface.theme.name == "print",
+        )
         stamp(painter, symbol, middle.x(), middle.y())
     elif isinstance(mark, marks.Lines | marks.Segments | marks.Rule):
         width = min(3.0, float(np.max(mark.width, initial=1.0)))

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from playground.data.dataset import Dataset
+from playground.data.distance_matrix import DistanceMatrix
 from playground.data.generators import generate, parse_recipe
 from playground.data.input import Input
 from playground.data.recipe import SHAPES
 from playground.data.tables import TABLES, load_table
 from playground.engine.errors import unknown
 
-INPUT_KINDS: tuple[type[Input], ...] = (Dataset,)
+INPUT_KINDS: tuple[type[Input], ...] = (Dataset, DistanceMatrix)
 
 
 def builtin_names() -> list[str]:

@@ -3,51 +3,27 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
+from playground.demos.clustering.centers import (
+    NearestCenterDemo,
+    center_handles,
+    moved_center,
+    reported_centers,
+    restart_buttons,
+)
 from playground.demos.declare import Equivalent, Example, Explanation, panel
-from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import step_plot
-from playground.demos.kinds.cluster_colors import cluster_slots
 from playground.demos.kinds.clusterer import cluster_name
-from playground.demos.kinds.decision import best_and_lead
 from playground.demos.scene import Fit, Scene
-from playground.engine.base import Array, spread
-from playground.engine.clustering.kmeans import KMeans, KMeansModel, point_costs
-from playground.figure.edits import ClearInterventions, DragIntervention, Intervention, NewSeed
-from playground.figure.marks import Handles, Lines, Mark, Points, Segments, joined
-from playground.figure.panels import CANVAS, Answer, Axis, Button, Panel
-from playground.figure.regions import trace
+from playground.engine.clustering.kmeans import KMeans, KMeansModel
+from playground.figure.edits import Intervention
+from playground.figure.marks import Lines, Mark
+from playground.figure.panels import Axis, Button, Panel
 from playground.figure.text import count, listing, number
 
 KMeansScene = Scene[KMeans, KMeansModel]
 
 
-def moved_center(fit: Fit[Any], centers: Array, change: Intervention) -> Array:
-    """The centers after one was dragged on the canvas. Its unshown features stay as they were."""
-    index, x, y = change.value
-    centers, data = centers.copy(), fit.data
-    if index < len(centers):
-        before, after = data.to_model(np.vstack([data.to_canvas(centers[[int(index)]]), [x, y]]))
-        centers[int(index)] += after - before
-    return centers
-
-
-def center_handles(scene: Scene[Any, Any], centers: Array) -> Handles:
-    """Dragging one makes a "center" intervention right after this step."""
-    drags = tuple(DragIntervention(scene.step + 1, "center", i) for i in range(len(centers)))
-    slots = cluster_slots(scene, np.arange(len(centers)))
-    return Handles("centers", scene.data.to_canvas(centers), drags, slots, 19, filled=True)
-
-
-def restart_buttons(scene: Scene[Any, Any]) -> tuple[Button, ...]:
-    buttons = [Button("New start", "Draw other random starting places.", NewSeed())]
-    if scene.fit.interventions:
-        buttons.append(Button("Forget my moves", "Run without your drags.", ClearInterventions()))
-    return tuple(buttons)
-
-
-class KMeansDemo(Demo[KMeans, KMeansModel]):
+class KMeansDemo(NearestCenterDemo[KMeans, KMeansModel]):
     id = "kmeans"
     title = "k-means"
     algorithm = KMeans
@@ -68,29 +44,6 @@ class KMeansDemo(Demo[KMeans, KMeansModel]):
 
     def intervene(self, fit: Fit[KMeans], model: KMeansModel, change: Intervention) -> KMeansModel:
         return replace(model, centers=moved_center(fit, model.centers, change))
-
-    def field(self, scene: KMeansScene) -> list[Mark]:
-        model, data = scene.model, scene.data
-
-        def nearest(xy: Array) -> tuple[Array, Array]:
-            labels, leads = best_and_lead(-_distances(model, data.to_model(xy)))
-            return labels, leads / (10 * spread(data.train.X))
-
-        cells = trace(nearest, scene.view, data.to_canvas(model.centers), scene.preview)
-        flat = replace(cells, leads=np.full_like(cells.leads, 0.35))
-        slots = cluster_slots(scene, np.arange(len(model.centers)))
-        return [flat.regions("regions", slots), Lines("boundary", cells.boundary(), "muted", 1.3)]
-
-    def under(self, scene: KMeansScene) -> list[Mark]:
-        if scene.preview and not scene.intervention:
-            return []
-        visited = [model.centers for _, model in scene.history.sample(60, until=scene.step)]
-        visited = [centers for centers in visited if len(centers) == len(scene.model.centers)]
-        trails = np.stack([scene.data.to_canvas(centers) for centers in visited], axis=1)
-        return [
-            Lines("trails", joined(trails), "ink", 1.4, alpha=0.65),
-            Points("stops", trails.reshape(-1, 2), "ink", size=4.5, alpha=0.65),
-        ]
 
     def over(self, scene: KMeansScene) -> list[Mark]:
         return [center_handles(scene, scene.model.centers)]
@@ -118,21 +71,6 @@ class KMeansDemo(Demo[KMeans, KMeansModel]):
         middle = "median" if model.metric == "l1" else "mean"
         return f"Move: each center went to the {middle} of its points. {cost}."
 
-    def why(self, scene: KMeansScene, xy: Array) -> Answer:
-        answer, model = super().why(scene, xy), scene.model
-        distances = _distances(model, scene.data.to_model(xy[None]))[0]
-        order, ends = np.argsort(distances, kind="stable"), scene.data.to_canvas(model.centers)
-        spokes = Segments(
-            "spokes", np.tile(xy, (len(order), 1)), ends[order], cluster_slots(scene, order),
-            np.where(np.arange(len(order)) == 0, 3.0, 1.0),
-        )  # fmt: skip
-        reason = f" Its center is {number(distances[order[0]])} away"
-        if len(order) > 1:
-            reason += f", and {cluster_name(scene, order[1])}’s is {number(distances[order[1]])}"
-        return Answer(
-            f"{answer.sentence}{reason}.", marks={CANVAS: [spokes, *answer.marks[CANVAS]]}
-        )
-
     @panel("Cost", live=False)
     def cost(self, scene: KMeansScene) -> Panel:
         costs = Lines("cost", scene.series(lambda model: model.cost), "accent")
@@ -140,9 +78,7 @@ class KMeansDemo(Demo[KMeans, KMeansModel]):
         return step_plot(scene, [costs], Axis(name), ((name, number(value, 4)),) if value else ())
 
     def report(self, scene: KMeansScene) -> dict[str, Any]:
-        model, encoder = scene.model, scene.data.encoder
-        centers = model.centers if any(encoder.one_hot) else encoder.inverse(model.centers)
-        return {"centers": centers, "cost": model.cost}
+        return {"centers": reported_centers(scene, scene.model.centers), "cost": scene.model.cost}
 
     def equivalent(self, scene: KMeansScene) -> Equivalent | None:
         algorithm = scene.algorithm
@@ -157,8 +93,3 @@ class KMeansDemo(Demo[KMeans, KMeansModel]):
 
 def _cost_name(model: KMeansModel) -> str:
     return "L1 cost" if model.metric == "l1" else "WSS"
-
-
-def _distances(model: KMeansModel, X: Array) -> Array:
-    costs = point_costs(X, model.centers, model.metric)
-    return costs if model.metric == "l1" else np.sqrt(costs)

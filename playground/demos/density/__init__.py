@@ -1,5 +1,7 @@
 """Density."""
 
 from playground.demos.demo import AnyDemo
+from playground.demos.density.histogram import HistogramDemo
+from playground.demos.density.kde import KernelDensityDemo
 
-DEMOS: tuple[AnyDemo, ...] = ()
+DEMOS: tuple[AnyDemo, ...] = (HistogramDemo(), KernelDensityDemo())

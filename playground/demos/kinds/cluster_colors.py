@@ -48,6 +48,8 @@ def color_places(scene: AnyScene) -> tuple[tuple[int, float, float], ...]:
 
 def cluster_slots(scene: AnyScene, clusters: Array) -> Array:
     """The color slot of each of these cluster numbers. −1 stays −1."""
+    if scene.fit.problem is None:
+        return np.where(clusters < 0, -1, clusters % SLOTS)
     assigned = scene.cached("colors", lambda: _assignment(scene))
     taken = {slot for slot, _, _ in assigned.values()}
     spare = [slot for slot in range(SLOTS) if slot not in taken] or list(range(SLOTS))

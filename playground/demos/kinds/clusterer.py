@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from playground.data.distance_matrix import DistanceMatrix
 from playground.demos.declare import panel
 from playground.demos.kinds.canvas import data_points, legend_entry, query_point
 from playground.demos.kinds.cluster_colors import cluster_slots
@@ -18,15 +19,18 @@ from playground.demos.problem import Rows
 from playground.demos.scene import AnyScene
 from playground.engine import metrics
 from playground.engine.base import Array
+from playground.engine.clustering.hierarchy import Hierarchy
 from playground.engine.distances import squared_distances
 from playground.engine.settings import settings_of
 from playground.figure.colors import class_color
 from playground.figure.edits import DragSettings
 from playground.figure.marks import Area, Handles, Lines, Mark, Points, Rule, Segments, band, curve
 from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot, Stats, Table
+from playground.figure.regions import Decide, trace
 from playground.figure.text import fixed, number
 
 DRAWN_SILHOUETTES, REPORTED_SILHOUETTES = 1000, 10_000
+SCORES = ("wss", "bss", "silhouette", "adjusted_rand")
 
 
 def cluster_name(scene: AnyScene, cluster: int) -> str:
@@ -39,10 +43,32 @@ def cluster_legend(scene: AnyScene, clusters: Array) -> list[Mark]:
     return [legend_entry(f"cluster {slot + 1}", slot) for slot in slots] if len(slots) <= 8 else []
 
 
+def cluster_regions(scene: AnyScene, decide: Decide, anchors: Array, slots: Array) -> list[Mark]:
+    """Evenly tinted regions, in these slots' colors, and the lines between them."""
+    cells = trace(decide, scene.view, anchors, scene.preview)
+    flat = replace(cells, leads=np.full_like(cells.leads, 0.35))
+    return [flat.regions("regions", slots), Lines("boundary", cells.boundary(), "muted", 1.3)]
+
+
 def labels_of(scene: AnyScene, rows: Rows) -> Array | None:
     if rows is scene.data.train:
         return np.asarray(scene.predictor.labels, dtype=int)
     return scene.predictor.predict(rows.X) if hasattr(scene.predictor, "predict") else None
+
+
+def given_distances(scene: AnyScene) -> Array | None:
+    """The matrix, if that is what is being clustered."""
+    return scene.fit.input.values if isinstance(scene.fit.input, DistanceMatrix) else None
+
+
+def k_cursor(k: int) -> Handles:
+    return Handles("k", np.array([[k, 0.0]]), (DragSettings(x="k"),), "muted", 11, "vertical")
+
+
+def matrix_scores(scene: AnyScene) -> dict[str, Any]:
+    """Without coordinates there are no means to measure from, so only silhouettes are defined."""
+    found = _silhouettes(scene)[1]
+    return dict.fromkeys(SCORES) | {"silhouette": found.values.mean() if found else None}
 
 
 def _sampled(scene: AnyScene, labels: Array, most: int) -> Array:
@@ -53,16 +79,19 @@ def _sampled(scene: AnyScene, labels: Array, most: int) -> Array:
     return rows
 
 
-def _silhouettes(scene: AnyScene) -> tuple[Array, metrics.Silhouettes | None]:
-    labels = scene.predictor.labels
+def _silhouettes_of(scene: AnyScene, labels: Array) -> tuple[Array, metrics.Silhouettes | None]:
+    if (D := given_distances(scene)) is not None:
+        return np.arange(len(D)), metrics.silhouettes(D, labels, precomputed=True)
     rows = _sampled(scene, labels, DRAWN_SILHOUETTES)
-    return rows, scene.cached(
-        "silhouettes", lambda: metrics.silhouettes(scene.data.train.X[rows], labels[rows])
-    )
+    return rows, metrics.silhouettes(scene.data.train.X[rows], labels[rows])
+
+
+def _silhouettes(scene: AnyScene) -> tuple[Array, metrics.Silhouettes | None]:
+    return scene.cached("silhouettes", lambda: _silhouettes_of(scene, scene.predictor.labels))
 
 
 def _sample_note(scene: AnyScene, most: int) -> tuple[str, ...]:
-    sampled = (scene.predictor.labels >= 0).sum() > most
+    sampled = scene.fit.problem and (scene.predictor.labels >= 0).sum() > most
     return (f"Silhouettes are from a sample of {most:,} points.",) if sampled else ()
 
 
@@ -129,7 +158,7 @@ class ClustererKind(Kind):
 
     def _scores(self, scene: AnyScene, rows: Rows, silhouettes: int) -> dict[str, Any]:
         """Points in no cluster count only in the Rand index, where they are one more group."""
-        scores: dict[str, Any] = dict.fromkeys(("wss", "bss", "silhouette", "adjusted_rand"))
+        scores: dict[str, Any] = dict.fromkeys(SCORES)
         labels = labels_of(scene, rows)
         if labels is None or not (inside := labels >= 0).any():
             return scores
@@ -148,14 +177,14 @@ class ClustererKind(Kind):
         if found is None:
             return Panel(message="Silhouettes need two clusters, and more points than clusters.")
         slots = cluster_slots(scene, scene.predictor.labels[rows])
-        order = np.lexsort((-found.values, slots))
+        order = np.lexsort((-found.values, scene.predictor.labels[rows], slots))
         slots, values, x = slots[order], found.values[order], np.arange(len(order))
         marks: list[Mark] = []
         for slot in np.unique(slots):
             edges = (x[slots == slot][:, None] + [-0.5, 0.5]).ravel()
             polygon = band(edges, 0.0, np.repeat(values[slots == slot], 2))
             marks.append(Area(f"cluster {slot}", polygon, class_color(slot), 0.75))
-        ids = scene.data.train.ids[rows[order]]
+        ids = scene.data.train.ids[rows[order]] if scene.fit.problem else None
         marks += [
             Points("tips", curve(x, values), slots, size=4, alpha=0.0, rows=ids),
             Rule("mean", y=values.mean(), color="ink"),
@@ -170,31 +199,40 @@ class ClustererKind(Kind):
 
     @panel("Score against k")
     def against_k(self, scene: AnyScene) -> Iterator[Panel | None]:
-        algorithm, X = scene.algorithm, scene.data.train.X
+        algorithm, last = scene.algorithm, scene.model
         if "k" not in settings_of(type(algorithm)):
             yield Panel(message="This method finds the number of clusters by itself.")
             return
         scores = []
-        for k in range(1, min(max(8, algorithm.k + 2), 20, len(X)) + 1):
-            model = yield from scene.fit.refitting(replace(algorithm, k=k))
-            labels = np.asarray(model.labels, dtype=int)
-            rows = _sampled(scene, labels, DRAWN_SILHOUETTES)
-            found = metrics.silhouettes(X[rows], labels[rows])
-            within, between = metrics.sums_of_squares(X[labels >= 0], labels[labels >= 0])
-            share = within / (within + between) if within else 0.0
+        most = len(last.tree) if isinstance(last, Hierarchy) else len(scene.data.train)
+        for k in range(1, min(max(8, algorithm.k + 2), 20, most) + 1):
+            if isinstance(last, Hierarchy):
+                labels = last.tree.cut(k)
+                yield None
+            else:
+                model = yield from scene.fit.refitting(replace(algorithm, k=k))
+                labels = np.asarray(model.labels, dtype=int)
+            found, share = _silhouettes_of(scene, labels)[1], np.nan
+            if scene.fit.problem:
+                X = scene.data.train.X[labels >= 0]
+                within, between = metrics.sums_of_squares(X, labels[labels >= 0])
+                share = within / (within + between) if within else 0.0
             scores.append((k, share, found.values.mean() if found else np.nan))
         table = np.array(scores)
         marks: list[Mark] = []
         for column, label, color in ((1, "WSS ÷ total", "accent"), (2, "silhouette", "good")):
+            if np.isnan(table[:, column]).all():
+                continue
             marks.append(Lines(label, table[:, [0, column]], color, label=label))
             marks.append(Points(f"{label} points", table[:, [0, column]], color, size=6))
-        cursor = np.array([[algorithm.k, 0.0]])
-        marks.append(Handles("k", cursor, (DragSettings(x="k"),), "muted", 11, "vertical"))
-        yield Plot(marks, Axis("k", whole=True), Axis("score"))
+        yield Plot([*marks, k_cursor(algorithm.k)], Axis("k", whole=True), Axis("score"))
 
     @panel("Scores", live=False)
     def scores(self, scene: AnyScene) -> Panel:
-        scores = self._scores(scene, scene.data.train, DRAWN_SILHOUETTES)
+        if scene.fit.problem:
+            scores = self._scores(scene, scene.data.train, DRAWN_SILHOUETTES)
+        else:
+            scores = matrix_scores(scene)
         return Table(
             tuple((number(value, 4),) for value in scores.values()),
             row_names=("WSS", "BSS", "silhouette", "adjusted Rand"),

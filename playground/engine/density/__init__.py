@@ -1,3 +1,6 @@
 """Density."""
 
-__all__: list[str] = []
+from playground.engine.density.histogram import Histogram
+from playground.engine.density.kde import KernelDensity
+
+__all__ = ["Histogram", "KernelDensity"]

@@ -1,0 +1,175 @@
+"""Agglomerative clustering: one merge at a time, of points or of a distance matrix's rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from playground.data.distance_matrix import DistanceMatrix
+from playground.demos.clustering.hierarchy import HierarchyDemo, TreeScene, two_parts
+from playground.demos.declare import Equivalent, Example, Explanation
+from playground.demos.kinds.canvas import data_points
+from playground.demos.kinds.cluster_colors import cluster_slots
+from playground.demos.kinds.clusterer import cluster_legend, given_distances, matrix_scores
+from playground.demos.problem import Rows
+from playground.demos.projection.maps import map_pixel, map_plot, map_window, name_tags
+from playground.demos.scene import Fit
+from playground.engine.base import Array
+from playground.engine.clustering.agglomerative import ON_SQUARES, Agglomerative
+from playground.engine.clustering.hierarchy import Hierarchy, Tree
+from playground.engine.projection.scaling import classical_scaling
+from playground.figure.marks import Mark, Points, Segments
+from playground.figure.panels import CANVAS, Panel
+from playground.figure.text import count, number
+
+MEASURES = {
+    "single": "their closest points are {} apart",
+    "complete": "their farthest points are {} apart",
+    "average": "their points are {} apart on average",
+    "centroid": "their means are {} apart",
+    "ward": "Ward’s height, √(2 × the rise in WSS), is {}",
+}
+MOST_PAIRS = 60  # that average linkage draws
+
+
+@lru_cache(maxsize=1)
+def _tree(algorithm: Agglomerative, values: bytes, shape: tuple[int, ...]) -> Tree:
+    """The last tree is kept, so that moving the cut does not grow it again."""
+    return algorithm.tree(np.frombuffer(values).reshape(shape))
+
+
+class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
+    id = "agglomerative"
+    title = "Agglomerative clustering"
+    algorithm = Agglomerative
+    inputs = (DistanceMatrix,)
+    example = Example("blobs:n=36,noise=0.5")
+    pace = 2.0
+    explanation = Explanation(
+        "Start with every point alone, and keep merging the two closest clusters. The linkage "
+        "says what closest means. The dendrogram records each merge at its distance, and a cut "
+        "undoes the last k − 1. A centroid merge can be lower than the one before, so the cut "
+        "counts merges. Ward’s height is √(2 × the rise in WSS).",
+        "\\text{single: } \\min_{a,b} d(a, b)\n\\text{complete: } \\max_{a,b} d(a, b)",
+        (
+            "Drag the cut down the dendrogram. Clusters split, but never trade points.",
+            "Choose Moons with little noise, and k = 2. Single linkage follows them; Ward cannot.",
+            "Point at a branch to light its points.",
+        ),
+    )
+
+    def run(
+        self, fit: Fit[Agglomerative], algorithm: Agglomerative, start: Hierarchy | None
+    ) -> Iterator[Hierarchy]:
+        if isinstance(fit.input, DistanceMatrix):
+            return algorithm.steps_through(algorithm.tree_of_distances(fit.input.values))
+        X = fit.data.train.X
+        return algorithm.steps_through(_tree(replace(algorithm, k=1), X.tobytes(), X.shape))
+
+    def height_name(self, scene: TreeScene) -> str:
+        linkage = scene.algorithm.linkage
+        return "Ward’s height" if linkage == "ward" else f"{linkage}-linkage distance"
+
+    def latest(self, scene: TreeScene) -> int | None:
+        return scene.model.clusters if scene.step else None
+
+    def places(self, scene: TreeScene) -> tuple[Array, Array]:
+        if (D := given_distances(scene)) is None:
+            return super().places(scene)
+        xy = scene.fit.memo("map", lambda: classical_scaling(D))
+        return xy, map_pixel(map_window(xy), scene.sizes.get(CANVAS, scene.size))
+
+    def names(self, scene: TreeScene) -> tuple[str, ...]:
+        given = scene.fit.input
+        return given.names if isinstance(given, DistanceMatrix) else super().names(scene)
+
+    def canvas(self, scene: TreeScene) -> Panel:
+        if scene.fit.problem:
+            return super().canvas(scene)
+        (xy, pixel), slots = self.places(scene), self._slots(scene)
+        marks = [
+            *self.under(scene),
+            Points("items", xy, slots, slots, 10),
+            *self.over(scene),
+            *name_tags(xy, self.names(scene), pixel),
+        ]
+        note = "The map is a classical scaling. Clusters come from the distances as given."
+        return map_plot(marks, map_window(xy), notes=(note,))
+
+    def _slots(self, scene: TreeScene) -> Array:
+        """Until the end, a point that is still alone is gray."""
+        labels = scene.model.labels
+        alone = (np.bincount(labels)[labels] == 1) & (not scene.at_end)
+        return cluster_slots(scene, np.where(alone, -1, labels))
+
+    def points(self, scene: TreeScene) -> list[Mark]:
+        slots = self._slots(scene)
+        legend = cluster_legend(scene, scene.model.labels) if scene.model.clusters <= 4 else []
+        return [*legend, *data_points(scene.data, color=slots, shape=slots)]
+
+    def over(self, scene: TreeScene) -> list[Mark]:
+        """What the linkage measured for this merge."""
+        if not scene.step:
+            return []
+        algorithm, xy = scene.algorithm, self.places(scene)[0]
+        a, b = two_parts(scene.model, scene.model.clusters)
+        start, end = xy[a].mean(axis=0)[None], xy[b].mean(axis=0)[None]
+        if algorithm.linkage == "average":
+            every = np.linspace(0, len(a) * len(b) - 1, min(len(a) * len(b), MOST_PAIRS))
+            i, j = np.divmod(every.astype(int), len(b))
+            start, end = xy[a[i]], xy[b[j]]
+        elif algorithm.linkage not in ON_SQUARES:
+            if (D := given_distances(scene)) is None:
+                between = algorithm.distances(scene.data.train.X[a], scene.data.train.X[b])
+            else:
+                between = D[np.ix_(a, b)]
+            pair = between.argmin() if algorithm.linkage == "single" else between.argmax()
+            start, end = xy[a[[pair // len(b)]]], xy[b[[pair % len(b)]]]
+        weight = len(start) ** -0.5
+        link = Segments("link", start, end, "ink", 1 + 1.5 * weight, alpha=weight)
+        return [*super().over(scene), link]
+
+    def caption(self, scene: TreeScene) -> str:
+        model = scene.model
+        if not scene.step:
+            return f"Start: {count(model.clusters, 'cluster')} of one point."
+        heights, names = model.heights[: scene.step], self.names(scene)
+        larger, smaller = (
+            names[rows[0]][:24] if names and len(rows) == 1 else count(len(rows), "point")
+            for rows in two_parts(model, model.clusters)
+        )
+        measure = MEASURES[scene.algorithm.linkage].format(number(heights[-1]))
+        inverted = scene.step > 1 and heights[-1] < heights[-2] * (1 - 1e-9)
+        return (
+            f"Merge {scene.step:,} joins {smaller} to {larger}: {measure}"
+            f"{', less than in the merge before' if inverted else ''}. "
+            f"That leaves {count(model.clusters, 'cluster')}."
+        )
+
+    def notes(self, scene: TreeScene) -> tuple[str, ...]:
+        if scene.fit.problem or scene.algorithm.linkage not in ON_SQUARES:
+            return scene.model.notes
+        return (*scene.model.notes, "This linkage takes the distances to be Euclidean.")
+
+    def metrics(self, scene: TreeScene, rows: Rows | None) -> dict[str, Any]:
+        return matrix_scores(scene) if rows is None else super().metrics(scene, rows)
+
+    def report(self, scene: TreeScene) -> dict[str, Any]:
+        if scene.fit.problem:
+            return super().report(scene)
+        return super().report(scene) | {"names": self.names(scene), "labels": scene.model.labels}
+
+    def equivalent(self, scene: TreeScene) -> Equivalent | None:
+        linkage = scene.algorithm.linkage
+        if linkage == "centroid" or not scene.fit.problem:
+            return None
+        metric = "l2" if linkage == "ward" else scene.algorithm.metric
+        metric = {"l2": "euclidean", "max": "chebyshev"}.get(metric, metric)
+        return Equivalent(
+            "from sklearn.cluster import AgglomerativeClustering\n"
+            f"model = AgglomerativeClustering({scene.model.clusters}, linkage={linkage!r}, "
+            f"metric={metric!r})",
+            exact=False,
+        )

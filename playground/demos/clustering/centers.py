@@ -1,0 +1,95 @@
+"""What clusterings with centers share: cells, handles, trails and spokes."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+
+from playground.demos.demo import Demo
+from playground.demos.kinds.cluster_colors import cluster_slots
+from playground.demos.kinds.clusterer import cluster_name, cluster_regions
+from playground.demos.kinds.decision import best_and_lead
+from playground.demos.scene import AnyScene, Fit
+from playground.engine.base import Algorithm, Array, spread
+from playground.engine.clustering.kmeans import point_costs
+from playground.figure.edits import ClearInterventions, DragIntervention, Intervention, NewSeed
+from playground.figure.marks import Handles, Lines, Mark, Points, Segments, joined
+from playground.figure.panels import CANVAS, Answer, Button
+from playground.figure.text import number
+
+A = TypeVar("A", bound=Algorithm[Any])
+M = TypeVar("M")
+
+
+def moved_center(fit: Fit[Any], centers: Array, change: Intervention) -> Array:
+    """The centers after one was dragged on the canvas. Its unshown features stay as they were."""
+    index, x, y = change.value
+    centers, data = centers.copy(), fit.data
+    if index < len(centers):
+        before, after = data.to_model(np.vstack([data.to_canvas(centers[[int(index)]]), [x, y]]))
+        centers[int(index)] += after - before
+    return centers
+
+
+def center_handles(scene: AnyScene, centers: Array) -> Handles:
+    """Dragging one makes a "center" intervention right after this step."""
+    drags = tuple(DragIntervention(scene.step + 1, "center", i) for i in range(len(centers)))
+    slots = cluster_slots(scene, np.arange(len(centers)))
+    return Handles("centers", scene.data.to_canvas(centers), drags, slots, 19, filled=True)
+
+
+def restart_buttons(scene: AnyScene) -> tuple[Button, ...]:
+    buttons = [Button("New start", "Draw other random starting places.", NewSeed())]
+    if scene.fit.interventions:
+        buttons.append(Button("Forget my moves", "Run without your drags.", ClearInterventions()))
+    return tuple(buttons)
+
+
+def reported_centers(scene: AnyScene, centers: Array) -> Array:
+    """In the data's own units, unless some features are indicators."""
+    encoder = scene.data.encoder
+    return centers if any(encoder.one_hot) else encoder.inverse(centers)
+
+
+class NearestCenterDemo(Demo[A, M]):
+    """For models with `centers` and a `metric`."""
+
+    def field(self, scene: AnyScene) -> list[Mark]:
+        model, data = scene.model, scene.data
+
+        def nearest(xy: Array) -> tuple[Array, Array]:
+            labels, leads = best_and_lead(-_distances(model, data.to_model(xy)))
+            return labels, leads / (10 * spread(data.train.X))
+
+        slots = cluster_slots(scene, np.arange(len(model.centers)))
+        return cluster_regions(scene, nearest, data.to_canvas(model.centers), slots)
+
+    def under(self, scene: AnyScene) -> list[Mark]:
+        if scene.preview and not scene.intervention:
+            return []
+        visited = [model.centers for _, model in scene.history.sample(60, until=scene.step)]
+        visited = [centers for centers in visited if len(centers) == len(scene.model.centers)]
+        trails = np.stack([scene.data.to_canvas(centers) for centers in visited], axis=1)
+        return [
+            Lines("trails", joined(trails), "ink", 1.4, alpha=0.65),
+            Points("stops", trails.reshape(-1, 2), "ink", size=4.5, alpha=0.65),
+        ]
+
+    def why(self, scene: AnyScene, xy: Array) -> Answer:
+        answer, model = super().why(scene, xy), scene.model
+        distances = _distances(model, scene.data.to_model(xy[None]))[0]
+        order, ends = np.argsort(distances, kind="stable"), scene.data.to_canvas(model.centers)
+        spokes = Segments(
+            "spokes", np.tile(xy, (len(order), 1)), ends[order], cluster_slots(scene, order),
+            np.where(np.arange(len(order)) == 0, 3.0, 1.0),
+        )  # fmt: skip
+        reason = f" Its center is {number(distances[order[0]])} away"
+        if len(order) > 1:
+            reason += f", and {cluster_name(scene, order[1])}’s is {number(distances[order[1]])}"
+        return Answer(
+            f"{answer.sentence}{reason}.", marks={CANVAS: [spokes, *answer.marks[CANVAS]]}
+        )
+
+
+def _distances(model: Any, X: Array) -> Array:
+    costs = point_costs(X, model.centers, model.metric)
+    return costs if model.metric == "l1" else np.sqrt(costs)

@@ -1,0 +1,194 @@
+"""A Gaussian mixture: ellipses, points blended by responsibility, and the density they make."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos.clustering.centers import center_handles, moved_center, restart_buttons
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import data_points, step_plot
+from playground.demos.kinds.cluster_colors import cluster_slots
+from playground.demos.kinds.clusterer import cluster_legend, cluster_name, k_cursor
+from playground.demos.problem import Rows
+from playground.demos.scene import Fit, Scene
+from playground.engine.base import Array
+from playground.engine.clustering.mixture import GaussianMixture, MixtureModel
+from playground.engine.settings import Settings, setting
+from playground.figure.colors import Blend, class_color
+from playground.figure.contours import contour_lines
+from playground.figure.edits import Intervention
+from playground.figure.marks import Area, Lines, Mark, Points, Segments, ellipse
+from playground.figure.panels import CANVAS, Answer, Axis, Button, Panel, Plot, Stats
+from playground.figure.text import count, fixed, listing, number, percent
+from playground.figure.viewport import grid_points
+
+MixtureScene = Scene[GaussianMixture, MixtureModel]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MixtureOptions(Settings):
+    contours: bool = setting(True, "Density contours", "Level lines of the whole mixture.")
+
+
+class MixtureDemo(Demo[GaussianMixture, MixtureModel]):
+    id = "gmm"
+    title = "Gaussian mixture (EM)"
+    algorithm = GaussianMixture
+    options = MixtureOptions
+    example = Example("faithful")
+    first_panels = ("likelihood", "criteria", "silhouette")
+    pace = 2.0
+    explanation = Explanation(
+        "Each point came from one of k Gaussians, but which? The E step shares every point among "
+        "the components by Bayes’ rule. The M step refits each component to its share, by maximum "
+        "likelihood. The log-likelihood, summed over points, never falls. Lower AIC and BIC are "
+        "better.",
+        r"r_{ik} \propto \pi_k \, N(x_i \mid \mu_k, \Sigma_k)",
+        (
+            "Rewind and step. E recolors the points; M moves the ellipses.",
+            "Drag one mean into the other cluster, then play. EM pulls them apart again.",
+            "Raise k to 5. The log-likelihood rises, but BIC still prefers 2.",
+        ),
+    )
+
+    def intervene(
+        self, fit: Fit[GaussianMixture], model: MixtureModel, change: Intervention
+    ) -> MixtureModel:
+        return replace(model, means=moved_center(fit, model.means, change))
+
+    def field(self, scene: MixtureScene) -> list[Mark]:
+        if not scene.options.contours:
+            return []
+        spacing, model = 12 if scene.preview else 4, scene.model
+        xs, ys = scene.view.xs(spacing), scene.view.ys(spacing)
+        logs = model.log_density(scene.data.to_model(grid_points(xs, ys)))
+        # Each level is half the one above, down from the highest peak that the canvas can show.
+        peak = model.log_density(scene.data.to_model(scene.data.to_canvas(model.means))).max()
+        levels = peak - np.log(2) * np.arange(0.5, 9)
+        lines = contour_lines(xs, ys, logs.reshape(len(ys), len(xs)), levels)
+        return [Lines("contours", lines, "faint", 1.0, alpha=0.8, label="density")]
+
+    def under(self, scene: MixtureScene) -> list[Mark]:
+        model, shadow = scene.model, scene.data.shadow
+        slots, marks = cluster_slots(scene, np.arange(len(model.means))), list[Mark]()
+        for index, center in enumerate(scene.data.to_canvas(model.means)):
+            covariance, color = (
+                shadow @ model.covariances[index] @ shadow.T,
+                class_color(slots[index]),
+            )
+            inner, outer = (ellipse(center, covariance, sigmas) for sigmas in (1, 2))
+            marks += [
+                Area(f"area {index}", outer, color, 0.08),
+                Lines(f"1σ {index}", inner, color, 2.4),
+                Lines(f"2σ {index}", outer, color, 1.5, "dashed"),
+            ]
+        return marks
+
+    def points(self, scene: MixtureScene) -> list[Mark]:
+        model = scene.model
+        if model.phase == "start":
+            return super().points(scene)
+        components = np.arange(len(model.means))
+        slots = cluster_slots(scene, components)
+        blend = Blend(model.responsibilities, slots)
+        legend = cluster_legend(scene, components)
+        return [*legend, *data_points(scene.data, color=blend, shape=slots[model.labels])]
+
+    def over(self, scene: MixtureScene) -> list[Mark]:
+        return [center_handles(scene, scene.model.means)]
+
+    def buttons(self, scene: MixtureScene) -> tuple[Button, ...]:
+        return restart_buttons(scene)
+
+    def stats(self, scene: MixtureScene) -> Stats:
+        scores = scene.model.criteria(scene.data.train.X)
+        return (
+            ("log-likelihood", fixed(scores["log_likelihood"], 1)),
+            ("BIC", fixed(scores["bic"], 1)),
+            *(stat for stat in super().stats(scene) if stat[0] == "adjusted Rand"),
+        )
+
+    def caption(self, scene: MixtureScene) -> str:
+        model, total = scene.model, fixed(scene.model.log_likelihood, 2)
+        components = count(len(model.means), "component")
+        if model.phase == "start":
+            lead = "You moved a mean" if scene.intervention else f"Start: {components}"
+            return f"{lead}, and the log-likelihood is {total}. Next, the points are shared out."
+        if model.phase == "maximize":
+            return f"M step: each Gaussian was refitted to its share. Log-likelihood {total}."
+        shared = count(int((model.responsibilities.max(axis=1) < 0.9).sum()), "point")
+        if model.converged:
+            weights = listing([fixed(weight, 2) for weight in model.weights], 6)
+            return f"Converged: {components}, weighing {weights}, with log-likelihood {total}."
+        return f"E step: responsibilities were recomputed, leaving {shared} less than 90% sure."
+
+    def why(self, scene: MixtureScene, xy: Array) -> Answer:
+        answer, model = super().why(scene, xy), scene.model
+        shares = model.probabilities(scene.data.to_model(xy[None]))[0]
+        order = np.argsort(-shares, kind="stable")
+        spokes = Segments(
+            "spokes", np.tile(xy, (len(order), 1)), scene.data.to_canvas(model.means)[order],
+            cluster_slots(scene, order), 0.8 + 5 * shares[order],
+        )  # fmt: skip
+        parts = [f"{cluster_name(scene, each)} takes {percent(shares[each])}" for each in order[:3]]
+        density = np.exp(min(model.log_density(scene.data.to_model(xy[None]))[0], 700))
+        return Answer(
+            f"{answer.sentence} Of the density here, {number(density)}, {listing(parts)}.",
+            marks={CANVAS: [spokes, *answer.marks[CANVAS]]},
+        )
+
+    @panel("Log-likelihood", live=False)
+    def likelihood(self, scene: MixtureScene) -> Panel:
+        totals = Lines("likelihood", scene.series(lambda model: model.log_likelihood), "accent")
+        return step_plot(scene, [totals], Axis("log-likelihood"))
+
+    @panel("AIC and BIC")
+    def criteria(self, scene: MixtureScene) -> Iterator[Panel | None]:
+        algorithm, X = scene.algorithm, scene.data.train.X
+        rows = []
+        for k in range(1, min(max(6, algorithm.k + 2), 20, len(X)) + 1):
+            model = scene.model
+            if k != algorithm.k:
+                # AIC and BIC move in whole units, so the other fits can stop sooner.
+                rough = max(algorithm.tolerance, min(1e-4, 0.02 / len(X)))
+                model = yield from scene.fit.refitting(replace(algorithm, k=k, tolerance=rough))
+            scores = model.criteria(X)
+            rows.append((k, scores["aic"], scores["bic"]))
+        table, marks = np.array(rows), list[Mark]()
+        for column, label, color in ((1, "AIC", "good"), (2, "BIC", "accent")):
+            marks.append(Lines(label, table[:, [0, column]], color, label=label))
+            marks.append(Points(f"{label} points", table[:, [0, column]], color, size=6))
+        best = f"{table[:, 2].argmin() + 1}"
+        yield Plot(
+            [*marks, k_cursor(algorithm.k)], Axis("k", whole=True), Axis("score"),
+            stats=(("best k", best),),
+        )  # fmt: skip
+
+    def metrics(self, scene: MixtureScene, rows: Rows | None) -> dict[str, Any]:
+        return super().metrics(scene, rows) | ({} if rows is None else scene.model.criteria(rows.X))
+
+    def report(self, scene: MixtureScene) -> dict[str, Any]:
+        model, encoder = scene.model, scene.data.encoder
+        widths = [levels or 1 for levels in encoder.one_hot]
+        center, scale = np.repeat(encoder.center, widths), np.repeat(encoder.scale, widths)
+        return {
+            "weights": model.weights,
+            "means": center + scale * model.means,
+            "covariances": model.covariances * np.outer(scale, scale),
+        }
+
+    def equivalent(self, scene: MixtureScene) -> Equivalent | None:
+        algorithm = scene.algorithm
+        if algorithm.init == "manual" or scene.fit.interventions:
+            return None
+        kind = "diag" if algorithm.covariance == "diagonal" else algorithm.covariance
+        return Equivalent(
+            "from sklearn.mixture import GaussianMixture\n"
+            f"model = GaussianMixture({len(scene.model.means)}, covariance_type={kind!r}, "
+            f"n_init={algorithm.restarts}, tol={algorithm.tolerance!r}, "
+            f"max_iter={algorithm.max_iterations}, random_state=0)",
+            exact=False,
+        )

@@ -1,0 +1,186 @@
+"""What merging and splitting share: outlined clusters beside a dendrogram with a cut to drag."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+
+from playground.demos.clustering.dendrogram import (
+    Dendrogram,
+    DragCut,
+    cut_height,
+    leaves_that_fit,
+)
+from playground.demos.declare import panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.cluster_colors import cluster_slots
+from playground.demos.kinds.clusterer import k_cursor
+from playground.demos.scene import Scene
+from playground.engine.base import Algorithm, Array
+from playground.engine.clustering.hierarchy import Hierarchy
+from playground.figure.colors import class_color
+from playground.figure.marks import (
+    Area,
+    Boxes,
+    Handles,
+    Lines,
+    Mark,
+    Points,
+    Segments,
+    Text,
+    bars,
+    curve,
+)
+from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot
+from playground.figure.text import count, number
+from playground.figure.ticks import ticks
+
+A = TypeVar("A", bound=Algorithm[Hierarchy])
+TreeScene = Scene[Any, Hierarchy]
+MOST_OUTLINES, MOST_NAMES = 40, 30
+_ANGLES = np.linspace(0, 2 * np.pi, 49)
+_COMPASS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+
+
+def outline(xy: Array, pixel: Array, margin: float) -> Array:
+    """A rounded convex polygon that stays `margin` pixels outside the points."""
+    outermost = ((xy - xy[0]) / pixel @ _COMPASS.T).argmax(axis=0)
+    return np.asarray(xy[outermost] + margin * pixel * _COMPASS)
+
+
+def two_parts(model: Hierarchy, cluster: int) -> tuple[Array, Array]:
+    """The rows of the two branches that meet where this cluster joins its parent."""
+    labels = model.tree.cut(cluster + 1)
+    return np.flatnonzero(labels == model.tree.parents[cluster]), np.flatnonzero(labels == cluster)
+
+
+class HierarchyDemo(Demo[A, Hierarchy]):
+    beside = "dendrogram"
+    first_panels = ("gaps", "silhouette", "against-k")
+
+    def height_name(self, scene: TreeScene) -> str:
+        raise NotImplementedError
+
+    def latest(self, scene: TreeScene) -> int | None:
+        """The cluster that this step merged away or split off."""
+        raise NotImplementedError
+
+    def places(self, scene: TreeScene) -> tuple[Array, Array]:
+        """Where the points are on the canvas, and the size of one of its pixels."""
+        return scene.data.train.xy, scene.view.pixel
+
+    def names(self, scene: TreeScene) -> tuple[str, ...]:
+        """Of the points, if they have any."""
+        table = scene.data.dataset
+        rows = np.searchsorted(table.ids, scene.data.train.ids) if table.row_names else ()
+        return tuple(table.row_names[row] for row in rows)
+
+    def under(self, scene: TreeScene) -> list[Mark]:
+        labels, (xy, pixel) = scene.model.labels, self.places(scene)
+        sizes = np.bincount(labels)
+        largest = np.argsort(-sizes, kind="stable")[:MOST_OUTLINES]
+        largest = largest[sizes[largest] > 1]
+        marks: list[Mark] = []
+        for cluster, slot in zip(largest, cluster_slots(scene, largest), strict=True):
+            shape = outline(xy[labels == cluster], pixel, 10)
+            marks.append(Area(f"hull {cluster}", shape, class_color(slot), 0.14))
+        return marks
+
+    def outlines(self, scene: TreeScene, cluster: int, key: str, color: str) -> list[Mark]:
+        """Around the two branches that meet at this cluster's junction."""
+        xy, pixel = self.places(scene)
+        return [
+            Lines(f"{key} {side}", outline(xy[rows], pixel, 10), color, 1.5, "dashed")
+            for side, rows in enumerate(two_parts(scene.model, cluster))
+        ]
+
+    def over(self, scene: TreeScene) -> list[Mark]:
+        latest = self.latest(scene)
+        return [] if latest is None else self.outlines(scene, latest, "part", "ink")
+
+    def _layout(self, scene: TreeScene) -> Dendrogram:
+        tree, width = scene.model.tree, scene.sizes.get("dendrogram", scene.size)[0] - 76
+        leaves = leaves_that_fit(tree, scene.algorithm.k, width)
+        return scene.fit.memo(("dendrogram", leaves), lambda: Dendrogram.of(tree, leaves))
+
+    @panel("Dendrogram")
+    def dendrogram(self, scene: TreeScene) -> Panel:
+        model, tree, layout = scene.model, scene.model.tree, self._layout(scene)
+        leaves, labels = len(layout.leaf_x), scene.model.labels
+        groups = tree.cut(leaves)
+        sizes, examples = np.bincount(groups), np.unique(groups, return_index=True)[1]
+        slots = cluster_slots(scene, labels[examples])
+        # A junction is in its cluster's color if it is inside one, and gray if it is above them.
+        colors = np.repeat(np.where(np.arange(leaves) >= model.clusters, slots, -1)[1:], 3)
+        start, end = layout.segments()
+        top, latest = 1.05 * cut_height(tree, 1), self.latest(scene)
+        feet = curve(layout.leaf_x, np.zeros(leaves))
+        width = 1.8 if leaves <= 80 else 1.1
+        marks: list[Mark] = [Segments("branches", start, end, colors, width, hover=True)]
+        if latest is not None and latest < leaves:
+            now = slice(3 * latest - 3, 3 * latest)
+            marks.append(Segments("latest", start[now], end[now], "ink", 3.0))
+        elif latest is not None:
+            inside = groups[two_parts(model, latest)[1][:1]]
+            marks.append(Points("latest inside", feet[inside], "ink", "ring", 17))
+        folded, names = leaves < len(labels), self.names(scene)
+        ids = scene.data.train.ids[examples] if scene.fit.problem and not folded else None
+        dot = float(np.clip((scene.size[0] - 76) / leaves - 1, 2, 8))
+        marks.append(Points("leaves", feet, slots, size=dot, rows=ids, hover=folded))
+        below = 0.04
+        if folded or (names and leaves <= MOST_NAMES):
+            texts = [str(size) for size in sizes] if folded else [names[row] for row in examples]
+            lines = 2 if folded else 4
+            below += 15 * lines / max(100, scene.size[1] - 110)
+            order = np.argsort(layout.leaf_x)
+            for line in range(lines if leaves <= 60 else 0):
+                own = order[line::lines]
+                marks.append(
+                    Text(
+                        f"names {line}", feet[own], tuple(texts[i][:11] for i in own), "muted", 10,
+                        anchor=(0.5, 0), offset=(0, 7 + 13 * line),
+                    )
+                )  # fmt: skip
+        cut = np.array([[0, cut_height(tree, scene.algorithm.k)]])
+        marks.append(Handles("cut", cut, (DragCut(tree.heights[1:]),), "accent", 13, "horizontal"))
+        heights, label = ticks(Axis(self.height_name(scene)), 0, top, 6)
+        room = 0.5 + leaves * (0.06 if names else 0.02)
+        return Plot(
+            marks,
+            Axis(
+                f"{leaves} branches, with their numbers of points" if folded else "points",
+                (-room, leaves - 1 + room), ticks=(),
+            ),
+            Axis(label, (-below * top, top), ticks=tuple(heights)),
+            stats=(("clusters", f"{model.clusters:,}"),),
+        )  # fmt: skip
+
+    @panel("Height of the next merge")
+    def gaps(self, scene: TreeScene) -> Panel:
+        heights = scene.model.tree.heights[1:13]
+        if not len(heights):
+            return Panel(message="There is nothing to merge.")
+        k = np.arange(len(heights)) + 2.0
+        colors = tuple("accent" if each == scene.model.clusters else "faint" for each in k)
+        marks = [Boxes("heights", bars(k, heights), colors), k_cursor(scene.algorithm.k)]
+        return Plot(
+            marks, Axis("clusters before it", (0.5, k[-1] + 0.7), whole=True), Axis("height")
+        )
+
+    def hover(self, scene: TreeScene, key: str, index: int) -> Answer:
+        model = scene.model
+        if key == "leaves":
+            rows = np.flatnonzero(model.tree.cut(len(self._layout(scene).leaf_x)) == index)
+            sentence, marks = f"This branch holds {count(len(rows), 'point')}.", []
+        else:
+            cluster = index // 3 + 1
+            larger, smaller = two_parts(model, cluster)
+            rows, marks = np.append(larger, smaller), self.outlines(scene, cluster, "lit", "accent")
+            sentence = (
+                f"{count(len(larger), 'point')} and {count(len(smaller), 'point')} meet here, at "
+                f"height {number(model.tree.heights[cluster])}."
+            )
+        ids = scene.data.train.ids[rows] if scene.fit.problem else None
+        return Answer(sentence, ids, {CANVAS: marks})
+
+    def report(self, scene: TreeScene) -> dict[str, Any]:
+        return {"heights": scene.model.heights, "clusters": scene.model.clusters}

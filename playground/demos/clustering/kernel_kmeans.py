@@ -1,0 +1,119 @@
+"""Kernel k-means: curved cells, and the kernel matrix in blocks."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from playground.demos.clustering.centers import restart_buttons
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import step_plot
+from playground.demos.kinds.cluster_colors import cluster_slots
+from playground.demos.kinds.clusterer import cluster_name, cluster_regions
+from playground.demos.kinds.decision import best_and_lead
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.clustering.kernel_kmeans import KernelKMeans, KernelKMeansModel
+from playground.engine.clustering.kmeans import KMeans
+from playground.figure.colors import Ramp
+from playground.figure.marks import Boxes, Image, Lines, Mark, Points
+from playground.figure.panels import Answer, Axis, Button, Panel, Plot, Stats
+from playground.figure.text import count, number
+
+KernelScene = Scene[KernelKMeans, KernelKMeansModel]
+MATRIX_ROWS = 300
+
+
+class KernelKMeansDemo(Demo[KernelKMeans, KernelKMeansModel]):
+    id = "kernel-kmeans"
+    title = "Kernel k-means"
+    algorithm = KernelKMeans
+    example = Example("rings:n=200,noise=0.1")
+    first_panels = ("matrix", "plain", "cost")
+    pace = 1.5
+    explanation = Explanation(
+        "This is k-means after a map φ into a space with many more dimensions. Distances to a "
+        "cluster’s mean there need only the kernel k(a, b) = φ(a)·φ(b), so φ is never computed. "
+        "Straight borders in that space are curves on the canvas.",
+        r"\text{cost} = \sum_i \|\phi(x_i) - \mu_{c(i)}\|^2",
+        (
+            "Choose the linear kernel. That is plain k-means, and it cuts across the rings.",
+            "Rewind and step. The sorted kernel matrix gathers into blocks.",
+            "Lower γ to 0.05. So wide a kernel is almost linear, and the rings are lost.",
+        ),
+    )
+
+    def field(self, scene: KernelScene) -> list[Mark]:
+        model, data = scene.model, scene.data
+        unit = 10 * model.cost / len(model.X) or 1.0
+
+        def nearest(xy: Array) -> tuple[Array, Array]:
+            X = data.to_model(xy) - model.origin
+            scores = 2 * model.kernel.expand(X, model.X, model.weights) - model.lengths
+            labels, leads = best_and_lead(scores)
+            return labels, np.minimum(leads, unit) / unit
+
+        slots = cluster_slots(scene, np.arange(len(model.lengths)))
+        return cluster_regions(scene, nearest, data.train.xy, slots)
+
+    def stats(self, scene: KernelScene) -> Stats:
+        return (("kernel cost", number(scene.model.cost, 4)), *super().stats(scene)[2:])
+
+    def buttons(self, scene: KernelScene) -> tuple[Button, ...]:
+        return restart_buttons(scene)
+
+    def caption(self, scene: KernelScene) -> str:
+        model, cost = scene.model, number(scene.model.cost, 4)
+        if model.converged:
+            return f"Converged: no point changed cluster. The cost in the feature space is {cost}."
+        if not scene.step:
+            seeds = count(len(model.lengths), "random point")
+            return f"Start: every point joins the most similar of {seeds}. Cost {cost}."
+        moved = count(model.changed, "point")
+        return f"Reassign: {moved} went to a nearer mean in the feature space. Cost {cost}."
+
+    def why(self, scene: KernelScene, xy: Array) -> Answer:
+        answer = super().why(scene, xy)
+        squares = scene.model.squared_distances(scene.data.to_model(xy[None]))[0]
+        order, distances = np.argsort(squares, kind="stable"), np.sqrt(np.maximum(squares, 0))
+        reason = f" In the feature space its mean is {number(distances[order[0]])} away"
+        if len(order) > 1:
+            reason += f", and {cluster_name(scene, order[1])}’s is {number(distances[order[1]])}"
+        return Answer(f"{answer.sentence}{reason}.", marks=answer.marks)
+
+    @panel("Kernel matrix, by cluster")
+    def matrix(self, scene: KernelScene) -> Panel:
+        model = scene.model
+        slots = cluster_slots(scene, model.labels)
+        order = np.argsort(slots, kind="stable")
+        rows = order[np.linspace(0, len(order) - 1, min(len(order), MATRIX_ROWS)).astype(int)]
+        X = model.X[rows] + model.origin if model.kernel.name == "linear" else model.X[rows]
+        K, n = model.kernel(X, X), len(rows)
+        used, starts, sizes = np.unique(slots[rows], return_index=True, return_counts=True)
+        across = np.column_stack(np.broadcast_arrays(starts, -0.06 * n, starts + sizes, -0.02 * n))
+        marks = [
+            Image("matrix", Ramp((K - K.min()) / (np.ptp(K) or 1.0)), (0, 0, n, n)),
+            Boxes("across", across, used),
+            Boxes("down", across[:, [1, 0, 3, 2]], used),
+        ]
+        return Plot(
+            marks, Axis(range=(-0.06 * n, n)), Axis(range=(n, -0.06 * n)), equal=True, axes=False,
+            notes=(f"A sample of {n} points.",) if n < len(order) else (),
+        )  # fmt: skip
+
+    @panel("Plain k-means")
+    def plain(self, scene: KernelScene) -> Iterator[Panel | None]:
+        data = scene.data
+        model = yield from scene.fit.refitting(KMeans(k=scene.algorithm.k))
+        slots = model.labels.astype(int)
+        points = Points("points", data.train.xy, slots, slots, 5, rows=data.train.ids)
+        yield Plot([points], equal=data.equal_scales, axes=False)
+
+    @panel("Cost", live=False)
+    def cost(self, scene: KernelScene) -> Panel:
+        costs = Lines("cost", scene.series(lambda model: model.cost), "accent")
+        return step_plot(scene, [costs], Axis("kernel cost"))
+
+    def report(self, scene: KernelScene) -> dict[str, Any]:
+        return {"cost": scene.model.cost, "gamma": scene.model.kernel.gamma}

@@ -1,0 +1,185 @@
+"""Mean shift: walkers, their trails, the density that they climb and its basins."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos.clustering.centers import reported_centers
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.density.shading import density_grid
+from playground.demos.kinds.canvas import data_points, query_point, step_plot
+from playground.demos.kinds.cluster_colors import cluster_slots
+from playground.demos.kinds.clusterer import cluster_legend, cluster_name, cluster_regions
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.clustering.mean_shift import MeanShift, MeanShiftModel
+from playground.engine.density.kde import KernelDensity
+from playground.engine.settings import Settings, setting
+from playground.figure.colors import class_color
+from playground.figure.contours import contour_lines
+from playground.figure.edits import DragSettings
+from playground.figure.marks import Handles, Lines, Mark, Points, ellipse, joined
+from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot, Stats
+from playground.figure.text import count, number
+
+ShiftScene = Scene[MeanShift, MeanShiftModel]
+MOST_TRAILS, MOST_FOR_BASINS = 400, 600
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanShiftOptions(Settings):
+    basins: bool = setting(True, "Basins", "Tint each place by the peak that it climbs to.")
+
+
+class MeanShiftDemo(Demo[MeanShift, MeanShiftModel]):
+    id = "mean-shift"
+    title = "Mean shift"
+    algorithm = MeanShift
+    options = MeanShiftOptions
+    example = Example("blobs:n=150,noise=0.55")
+    first_panels = ("climbing", "peaks", "silhouette")
+    pace = 3.0
+    explanation = Explanation(
+        "A walker starts at every point and keeps moving to the weighted mean of the points "
+        "around it. That is always uphill on a kernel density estimate. Points whose walkers reach "
+        "the same peak form a cluster, so the bandwidth h, not k, decides how many there are.",
+        r"x \leftarrow \frac{\sum_i K_h(x - x_i) \, x_i}{\sum_i K_h(x - x_i)}",
+        (
+            "Rewind and play. The walkers gather on the peaks.",
+            "Lower h to 0.2, and each blob breaks up. Raise it to 2, and one peak is left.",
+            "With Why?, point anywhere to see the climb from there.",
+        ),
+    )
+
+    def field(self, scene: ShiftScene) -> list[Mark]:
+        colors = cluster_slots(scene, scene.last.labels).tobytes()
+        key = (scene.view, scene.preview, scene.options.basins, colors)
+        # The same at every step and slow to find, so the latest is kept.
+        if scene.fit.memos.get("field", (None,))[0] != key:
+            scene.fit.memos["field"] = key, [*self._basins(scene), self._contours(scene)]
+        return list(scene.fit.memos["field"][1])
+
+    def _basins(self, scene: ShiftScene) -> list[Mark]:
+        from scipy.spatial import KDTree
+
+        last, data = scene.last, scene.data
+        if not scene.options.basins or not len(last.modes):
+            return []
+        slots = cluster_slots(scene, np.append(np.arange(len(last.modes)), -1))
+        used, index = np.unique(slots, return_inverse=True)
+        rough = KDTree(last.X) if scene.preview or len(last.X) > MOST_FOR_BASINS else None
+
+        def peak(xy: Array) -> tuple[Array, Array]:
+            X = data.to_model(xy)
+            labels = last.predict(X) if rough is None else last.labels[rough.query(X)[1]]
+            return index[labels], np.ones(len(xy))
+
+        return cluster_regions(scene, peak, data.train.xy, used)
+
+    def _contours(self, scene: ShiftScene) -> Lines:
+        """A flat window climbs the Epanechnikov estimate."""
+        model = scene.model
+        kernel = "epanechnikov" if model.kernel == "flat" else "gaussian"
+        estimate = KernelDensity(kernel=kernel, bandwidth=model.bandwidth).fit(model.X)
+        xs, ys, heights = density_grid(scene, estimate, 20 if scene.preview else 6)
+        lines = contour_lines(xs, ys, heights, np.linspace(0.1, 0.9, 5))
+        return Lines("contours", lines, "neutral", 1.0, alpha=0.6, label="density")
+
+    def under(self, scene: ShiftScene) -> list[Mark]:
+        if scene.preview:
+            return []
+        rows = np.arange(0, len(scene.model.X), -(-len(scene.model.X) // MOST_TRAILS))
+        early = [scene.history[step] for step in range(min(8, scene.step))]
+        later = [
+            model for step, model in scene.history.sample(20, scene.step) if step >= len(early)
+        ]
+        trails = np.stack([scene.data.to_canvas(m.walkers[rows]) for m in early + later], axis=1)
+        slots = cluster_slots(scene, scene.last.labels[rows])
+        return [
+            Lines(f"trails {slot}", joined(trails[slots == slot]), class_color(slot), 1, alpha=0.45)
+            for slot in np.unique(slots)
+        ]
+
+    def points(self, scene: ShiftScene) -> list[Mark]:
+        """In the color of the peak that each will reach."""
+        labels = scene.last.labels
+        slots, alpha = (
+            cluster_slots(scene, labels),
+            0.45 if scene.step and scene.model.moving else 1,
+        )
+        points = data_points(scene.data, color=slots, shape=slots, alpha=alpha)
+        return [*cluster_legend(scene, labels), *points]
+
+    def over(self, scene: ShiftScene) -> list[Mark]:
+        model, data = scene.model, scene.data
+        if len(model.modes):
+            return [Points("modes", data.to_canvas(model.modes), "ink", "star", 17, label="peak")]
+        walkers = data.to_canvas(model.walkers)
+        window = ellipse(walkers[0], data.shadow @ data.shadow.T, model.bandwidth)
+        return [
+            Points("walkers", walkers, "ink", size=4.5, label="walker"),
+            Lines("window", window, "ink", 1.3, "dashed", label="h around one"),
+        ]
+
+    def stats(self, scene: ShiftScene) -> Stats:
+        return (("h", number(scene.model.bandwidth)), *super().stats(scene))
+
+    def caption(self, scene: ShiftScene) -> str:
+        model, walkers = scene.model, count(len(scene.model.X), "walker")
+        if len(model.modes):
+            peaks = count(len(model.modes), "peak")
+            return f"The {walkers} ended on {peaks}, with bandwidth {number(model.bandwidth)}."
+        if not scene.step:
+            return f"Start: {walkers}, one on each point."
+        return f"Shift {scene.step}: each moved to its local mean. {model.moving:,} still climbing."
+
+    def notes(self, scene: ShiftScene) -> tuple[str, ...]:
+        notes, n = scene.model.notes, len(scene.model.X)
+        if n > MOST_TRAILS:
+            notes += (f"Trails are drawn for one point in {-(-n // MOST_TRAILS)}.",)
+        if n > MOST_FOR_BASINS and scene.options.basins:
+            notes += (f"Past {MOST_FOR_BASINS} points, a place is tinted like its nearest point.",)
+        return notes
+
+    def why(self, scene: ShiftScene, xy: Array) -> Answer:
+        last, data = scene.last, scene.data
+        X = data.to_model(xy[None])
+        cluster, path = int(last.predict(X)[0]), data.to_canvas(last.climb(X[0]))
+        marks = [Lines("climb", path, "ink", 2), Points("stops", path, size=6), query_point(xy)]
+        sentence = "This place is in no cluster: there is no point within h to climb toward."
+        if cluster >= 0:
+            moves = count(len(path) - 1, "shift")
+            sentence = f"This place is in {cluster_name(scene, cluster)}: {moves} lead to its peak."
+        return Answer(sentence, marks={CANVAS: marks})
+
+    @panel("Still climbing", live=False)
+    def climbing(self, scene: ShiftScene) -> Panel:
+        moving = Lines("moving", scene.series(lambda model: model.moving), "accent")
+        return step_plot(scene, [moving], Axis("walkers", whole=True))
+
+    @panel("Peaks against h")
+    def peaks(self, scene: ShiftScene) -> Iterator[Panel | None]:
+        h, found = scene.model.bandwidth, []
+        cursor = Handles(
+            "h", np.array([[h, 1]]), (DragSettings("bandwidth"),), "muted", 11, "vertical"
+        )
+        for width in np.clip(h * 2.0 ** np.linspace(1.5, -1.5, 7), 1e-12, 1e12).tolist():
+            model = yield from scene.fit.refitting(replace(scene.algorithm, bandwidth=width))
+            found.append((width, len(model.modes)))
+        line = np.array(found)
+        marks = [Lines("peaks", line, "accent"), Points("tried", line, "accent", size=6), cursor]
+        yield Plot(marks, Axis("h", log=True), Axis("peaks", whole=True))
+
+    def report(self, scene: ShiftScene) -> dict[str, Any]:
+        model = scene.model
+        return {"modes": reported_centers(scene, model.modes), "bandwidth": model.bandwidth}
+
+    def equivalent(self, scene: ShiftScene) -> Equivalent | None:
+        if scene.algorithm.kernel != "flat":
+            return None
+        h = scene.model.bandwidth
+        code = f"from sklearn.cluster import MeanShift\nmodel = MeanShift(bandwidth={h!r})"
+        return Equivalent(code, exact=False)

@@ -1,0 +1,197 @@
+"""Histograms in two dimensions and in one, with an origin and a bin width to drag."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.density.shading import (
+    DARKEST,
+    DensityDemo,
+    Feature,
+    density_grid,
+    density_plot,
+    is_plane,
+    shading,
+)
+from playground.demos.kinds.canvas import query_point
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.density.histogram import Histogram, HistogramModel, bins_of
+from playground.figure.edits import Drag, Edit, SetSettings
+from playground.figure.marks import Boxes, Handles, Lines, Mark, Text, curve
+from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot, Stats
+from playground.figure.text import count, number
+from playground.figure.viewport import padded
+
+HistogramScene = Scene[Histogram, HistogramModel]
+SHIFTS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class DragOrigin(Drag):
+    origin: Array
+    place: Array  # where its handle is
+    axes: Array  # (2, features): one unit across and one up, in the model's features
+
+    def edit(self, path: Array) -> Edit:
+        return SetSettings({"origin": (self.origin + (path[-1] - self.place) @ self.axes).tolist()})
+
+
+@dataclass(frozen=True)
+class DragWidth(Drag):
+    left: float
+    scale: float
+    least: float
+
+    def edit(self, path: Array) -> Edit:
+        return SetSettings({"width": float(max(path[-1, 0] - self.left, self.least) / self.scale)})
+
+
+def _of_one_feature(scene: HistogramScene, shift: float = 0.0) -> HistogramModel:
+    """The same bins along the feature that runs across, moved by a share of their width."""
+    model, index = scene.model, Feature.along(scene.data, 0).index
+    origin = (model.origin[index] + shift * model.width,)
+    width = float(np.clip(model.width, 1e-12, 1e12))
+    return replace(scene.algorithm, width=width, origin=origin).fit(scene.data.train.X[:, index])
+
+
+class HistogramDemo(DensityDemo[Histogram, HistogramModel]):
+    id = "histogram"
+    title = "Histogram"
+    algorithm = Histogram
+    example = Example("blobs:n=200,noise=0.45")
+    first_panels = ("origins", "counts")
+    explanation = Explanation(
+        "Cut the space into equal bins and count. Dividing by N and by the bin’s size makes the "
+        "total 1. Wide bins hide structure, and narrow ones show noise. In d dimensions the number "
+        "of bins grows as a power of d, so most are soon empty.",
+        r"p(x) = \frac{\text{count in the bin}}{N \, h^d}",
+        (
+            "Drag the origin. The same points give other counts.",
+            "Lower the width to 0.15. In two dimensions, most occupied bins hold one point.",
+            "Raise it to 4. The three blobs can no longer be told apart.",
+        ),
+    )
+
+    def field(self, scene: HistogramScene) -> list[Mark]:
+        model, data = scene.model, scene.data
+        if not is_plane(data):
+            return [shading(*density_grid(scene, model, 8 if scene.preview else 2), smooth=False)]
+        rects = np.hstack([data.to_canvas(model.corners + side) for side in (0, model.width)])
+        alpha = DARKEST * (0.12 + 0.88 * model.counts / model.counts.max())
+        return [Boxes("bins", rects, "accent", alpha, outline="paper")]
+
+    def under(self, scene: HistogramScene) -> list[Mark]:
+        model, data, view = scene.model, scene.data, scene.view
+        marks: list[Mark] = []
+        if is_plane(data) and (model.width * np.abs(data.shadow).sum(1) > 30 * view.pixel).all():
+            corners, texts = data.to_canvas(model.corners), tuple(map(str, model.counts))
+            marks.append(Text("counts", corners, texts, "ink", 11, False, (0, 1), (3, -2)))
+        return marks
+
+    def over(self, scene: HistogramScene) -> list[Mark]:
+        # Any corner serves as the origin, so the handle sits on one that is in view.
+        corner, data = self._corner(scene), scene.data
+        place = data.to_canvas(corner[None])
+        drag = DragOrigin(corner, place[0], np.linalg.pinv(data.shadow).T)
+        return [Handles("origin", place, (drag,), "warn", label="origin")]
+
+    def _corner(self, scene: HistogramScene) -> Array:
+        model, view = scene.model, scene.view
+        x, y = scene.data.to_canvas(model.origin[None])[0]
+        if view.x0 <= x <= view.x1 and view.y0 <= y <= view.y1:
+            return model.origin
+        return np.asarray(model.corners[model.counts.argmax()])
+
+    def stats(self, scene: HistogramScene) -> Stats:
+        return (("width", number(scene.model.width)),)
+
+    def caption(self, scene: HistogramScene) -> str:
+        model = scene.model
+        return (
+            f"With width {number(model.width)}, {count(model.counts.sum(), 'point')} fall into "
+            f"{count(len(model.counts), 'bin')}. The fullest holds {model.counts.max():,}. "
+            f"Bins with a single point: {(model.counts == 1).sum():,}."
+        )
+
+    def why(self, scene: HistogramScene, xy: Array) -> Answer:
+        model, data = scene.model, scene.data
+        X = data.to_model(xy[None])
+        own, others = (bins_of(each, model.origin, model.width) for each in (X, data.train.X))
+        inside = (own == others).all(axis=1)
+        rect = data.to_canvas(model.origin + model.width * (own + np.array([[0], [1]])))
+        box = Boxes("bin", rect.reshape(1, 4), alpha=0.0, outline="ink", outline_width=2.0)
+        sentence = (
+            f"The density here is {number(model.density(X)[0])}: its bin, of width "
+            f"{number(model.width)}, holds {inside.sum():,} of the {count(len(inside), 'point')}."
+        )
+        return Answer(sentence, data.train.ids[inside], {CANVAS: [box, query_point(xy)]})
+
+    def _span(self, scene: HistogramScene) -> tuple[float, float]:
+        feature = Feature.along(scene.data, 0)
+        return padded(feature.shown(scene.data.train.X[:, feature.index]), 0.2)
+
+    @panel("One dimension")
+    def one_dimension(self, scene: HistogramScene) -> Panel:
+        feature, line, span = (
+            Feature.along(scene.data, 0),
+            _of_one_feature(scene),
+            self._span(scene),
+        )
+        lefts, width = feature.shown(line.corners[:, 0]), line.width * feature.scale
+        heights = line.counts / line.counts.sum() / width
+        corner = self._corner(scene)
+        left, top = feature.shown(corner[feature.index]), heights.max()
+        axes = np.zeros((2, len(corner)))
+        axes[0, feature.index] = 1 / feature.scale
+        places = np.array([[left, 0.0], [left + width, 0.0]])
+        resize = DragWidth(left, feature.scale, (span[1] - span[0]) / 500)
+        rects = np.column_stack([lefts, 0 * lefts, lefts + width, heights])
+        marks: list[Mark] = [
+            Boxes("bars", rects, "accent", 0.4, outline="accent"),
+            Handles("width", places[1:], (resize,), "good", 13, label="width"),
+            Handles(
+                "origin",
+                places[:1],
+                (DragOrigin(corner, places[0], axes),),
+                "warn",
+                13,
+                label="origin",
+            ),
+        ]
+        return density_plot(scene, marks, span, top, (("bins", f"{len(lefts):,}"),))
+
+    @panel(f"{SHIFTS} origins, and their average", span=2)
+    def origins(self, scene: HistogramScene) -> Panel:
+        feature, span = Feature.along(scene.data, 0), self._span(scene)
+        x = np.linspace(*span, 300)
+        lines = [_of_one_feature(scene, turn / SHIFTS) for turn in range(SHIFTS)]
+        heights = np.array([each.density((x - feature.center) / feature.scale) for each in lines])
+        heights /= feature.scale
+        marks = [Lines(f"origin {i}", curve(x, y), "faint", 1.0) for i, y in enumerate(heights)]
+        marks.append(Lines("average", curve(x, heights.mean(axis=0)), "accent", 2.2))
+        return Plot(list(marks), Axis(feature.name, span), Axis("density"))
+
+    @panel("How full the bins are")
+    def counts(self, scene: HistogramScene) -> Panel:
+        counts = np.sort(scene.model.counts)[::-1]
+        heights, starts, runs = np.unique(-counts, return_index=True, return_counts=True)
+        rects = np.column_stack([starts, 0 * starts, starts + runs, -heights]).astype(float)
+        return Plot(
+            [Boxes("counts", rects, "accent", 0.6)],
+            Axis("occupied bins, fullest first", whole=True),
+            Axis("points", whole=True),
+        )
+
+    def report(self, scene: HistogramScene) -> dict[str, Any]:
+        model = scene.model
+        order = np.lexsort(model.bins.T[::-1])
+        return {
+            "width": model.width,
+            "origin": model.origin,
+            "corners": model.corners[order],
+            "counts": model.counts[order],
+            "densities": model.density(model.corners[order] + model.width / 2),
+        }

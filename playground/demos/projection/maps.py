@@ -1,0 +1,57 @@
+"""Named things laid out on a plane whose axes mean nothing."""
+
+import numpy as np
+
+from playground.engine.base import Array
+from playground.figure.frame import Frame
+from playground.figure.marks import Mark, Rect, Text
+from playground.figure.panels import Axis, Plot, Size, Stats
+from playground.figure.viewport import padded
+
+MOST_NAMES = 60
+# Where a name may go, in order of preference: its anchor, and the way out from its point.
+_SIDES = (((0.5, 1.0), (0, -1)), ((0.5, 0.0), (0, 1)), ((0.0, 0.5), (1, 0)), ((1.0, 0.5), (-1, 0)))
+
+
+def map_window(xy: Array) -> Rect:
+    (x0, x1), (y0, y1) = padded(xy[:, 0], 0.13), padded(xy[:, 1], 0.1)
+    if not np.ptp(xy[:, 1]):
+        y0, y1 = xy[0, 1] - (x1 - x0) / 10, xy[0, 1] + (x1 - x0) / 10
+    return x0, y0, x1, y1
+
+
+def map_plot(
+    marks: list[Mark], window: Rect, stats: Stats = (), notes: tuple[str, ...] = ()
+) -> Plot:
+    x, y = Axis(range=(window[0], window[2])), Axis(range=(window[1], window[3]))
+    return Plot(marks, x, y, equal=True, axes=False, stats=stats, notes=notes)
+
+
+def map_pixel(window: Rect, size: Size) -> Array:
+    return Frame.of(map_plot([], window), size).view.pixel
+
+
+def name_tags(
+    xy: Array, names: tuple[str, ...], pixel: Array, key: str = "names", color: str = "ink"
+) -> list[Mark]:
+    """Each name on the side of its point where it covers the least. None if there are many."""
+    if not 0 < len(names) <= MOST_NAMES:
+        return []
+    places = xy / pixel * (1, -1)
+    taken, sides = np.hstack([places - 6, places + 6]), []
+    anchors, ways = (np.array(each) for each in zip(*_SIDES, strict=True))
+    for place, name in zip(places, names, strict=True):
+        size = np.array([6.3 * len(name), 13])
+        corners = place + 8 * ways - anchors * size
+        boxes = np.hstack([corners, corners + size])[:, None]
+        shared = np.minimum(boxes[..., 2:], taken[:, 2:]) - np.maximum(boxes[..., :2], taken[:, :2])
+        sides.append(int(np.maximum(shared, 0).prod(axis=2).sum(axis=1).argmin()))
+        taken = np.vstack([taken, boxes[sides[-1]]])
+    return [
+        Text(
+            f"{key} {side}", xy[np.equal(sides, side)],
+            tuple(name for name, own in zip(names, sides, strict=True) if own == side),
+            color, 11.5, anchor=anchor, offset=(8 * across, 8 * down),
+        )
+        for side, (anchor, (across, down)) in enumerate(_SIDES)
+    ]  # fmt: skip

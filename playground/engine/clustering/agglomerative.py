@@ -1,0 +1,151 @@
+"""Agglomerative clustering: start with every point alone, and merge the two closest clusters.
+
+The linkage says how far apart two clusters are. After a merge, the distances to the new cluster
+follow from those to its two parts (Lance and Williams), so the points are never needed again.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import Algorithm, Array, Rng, Task, training_rows
+from playground.engine.clustering.hierarchy import Hierarchy, Tree
+from playground.engine.distances import minkowski_distances, squared_distances
+from playground.engine.settings import setting
+
+ON_SQUARES = ("centroid", "ward")  # their updates hold for squared Euclidean distances
+
+
+def merged_distances(linkage: str, D: Array, sizes: Array, a: int, b: int) -> Array:
+    """The distance from every cluster to the union of a and b."""
+    if linkage == "single":
+        return np.asarray(np.minimum(D[a], D[b]))
+    if linkage == "complete":
+        return np.asarray(np.maximum(D[a], D[b]))
+    both = sizes[a] + sizes[b]
+    if linkage == "ward":
+        total = (sizes + sizes[a]) * D[a] + (sizes + sizes[b]) * D[b] - sizes * D[a, b]
+        return np.asarray(total / (sizes + both))
+    mean: Array = (sizes[a] * D[a] + sizes[b] * D[b]) / both
+    return mean if linkage == "average" else mean - sizes[a] * sizes[b] * D[a, b] / both**2
+
+
+class _Clusters:
+    """The distances between the present clusters. Each lives in the row of one of its points."""
+
+    def __init__(self, D: Array, linkage: str) -> None:
+        np.fill_diagonal(D, np.inf)
+        self.D, self.linkage = D, linkage
+        self.sizes, self.gone = np.ones(len(D)), np.zeros(len(D))
+        self.merges: list[tuple[int, int, float]] = []
+
+    def nearest(self, a: int) -> int:
+        return int((self.D[a] + self.gone).argmin())
+
+    def merge(self, a: int, b: int) -> None:
+        """Into b's row."""
+        self.merges.append((a, b, self.D[a, b]))
+        row = merged_distances(self.linkage, self.D, self.sizes, a, b)
+        row[b] = self.gone[a] = np.inf
+        self.D[b] = self.D[:, b] = row
+        self.sizes[b] += self.sizes[a]
+
+
+def _merge_along_chains(clusters: _Clusters) -> Array:
+    """Follow nearest neighbors until two are each other's nearest, and merge those.
+
+    Unless a merge can bring clusters closer, such a pair would have merged in its turn, so
+    sorting by height gives the textbook order. Each cluster joins the chain once: O(N²) in all.
+    """
+    chain: list[int] = []
+    while len(clusters.merges) < len(clusters.D) - 1:
+        chain = chain or [int(clusters.gone.argmin())]
+        top = chain[-1]
+        nearest = clusters.nearest(top)
+        if len(chain) > 1 and clusters.D[top, chain[-2]] <= clusters.D[top, nearest]:
+            clusters.merge(*sorted((chain.pop(), chain.pop())))
+        else:
+            chain.append(nearest)
+    merges = np.reshape(clusters.merges, (-1, 3))
+    return np.take(merges, np.argsort(merges[:, 2], kind="stable"), axis=0)
+
+
+def _merge_closest_first(clusters: _Clusters) -> Array:
+    """For centroids. A cluster's nearest neighbor is sought again only when its turn comes."""
+    D = clusters.D
+    neighbors, bounds = D.argmin(axis=1), D.min(axis=1)
+    while len(clusters.merges) < len(D) - 1:
+        a = int(bounds.argmin())
+        b = int(neighbors[a])
+        if not clusters.gone[b] and D[a, b] == bounds[a]:
+            clusters.merge(a, b)
+            bounds[a], a = np.inf, b
+        neighbors[a] = clusters.nearest(a)
+        bounds[a] = D[a, neighbors[a]]
+    return np.reshape(clusters.merges, (-1, 3))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agglomerative(Algorithm[Hierarchy]):
+    """One step is one merge, until k clusters are left. Every step holds the whole tree."""
+
+    k: int = setting(3, "Clusters k", "Where to cut the tree.", min=1, max=5000, slider=(1, 20))
+    linkage: str = setting(
+        "average", "Linkage",
+        "Two clusters are as far apart as their closest pair (single), their farthest (complete), "
+        "their average pair, their means (centroid), or by the rise in WSS (Ward).",
+        choices={name: name.title() for name in ("single", "complete", "average", *ON_SQUARES)},
+    )  # fmt: skip
+    metric: str = setting(
+        "l2", "Metric", "The distance between two points. Centroid and Ward always use L2.",
+        choices={"l2": "L2", "l1": "L1", "max": "L∞", "cosine": "Cosine"},
+        when={"linkage": ("single", "complete", "average")},
+    )  # fmt: skip
+
+    task = Task.CLUSTER
+    max_points = 5000
+
+    def steps(self, X: ArrayLike, y: Any = None, rng: Rng | None = None) -> Iterator[Hierarchy]:
+        return self.steps_through(self.tree(X))
+
+    def steps_through(self, tree: Tree) -> Iterator[Hierarchy]:
+        notes: tuple[str, ...] = ()
+        if len(tree) < self.k:
+            notes = (f"k is {len(tree)} instead of {self.k}: there are no more points.",)
+        for clusters in range(len(tree), min(self.k, len(tree)) - 1, -1):
+            yield Hierarchy(tree=tree, clusters=clusters, notes=notes)
+
+    def distances(self, A: Array, B: Array) -> Array:
+        """Between points. By cosine, a point at the origin is ½ from all others."""
+        if self.metric == "cosine" and self.linkage not in ON_SQUARES:
+            return squared_distances(_directions(A), _directions(B)) / 2
+        p = (
+            2.0
+            if self.linkage in ON_SQUARES
+            else {"l2": 2.0, "l1": 1.0, "max": np.inf}[self.metric]
+        )
+        return minkowski_distances(A, B, p)
+
+    def tree(self, X: ArrayLike) -> Tree:
+        X = training_rows(X)
+        return self._tree(self.distances(X, X))
+
+    def tree_of_distances(self, D: ArrayLike) -> Tree:
+        """From a symmetric matrix. Centroid and Ward take its entries to be Euclidean."""
+        return self._tree(np.array(D, dtype=float))
+
+    def _tree(self, D: Array) -> Tree:
+        squares = self.linkage in ON_SQUARES
+        clusters = _Clusters(np.square(D, out=D) if squares else D, self.linkage)
+        merge = _merge_closest_first if self.linkage == "centroid" else _merge_along_chains
+        merges = merge(clusters)
+        heights = np.sqrt(np.maximum(merges[:, 2], 0)) if squares else merges[:, 2]
+        return Tree.of_merges(merges[:, :2].astype(int), heights)
+
+
+def _directions(X: Array) -> Array:
+    lengths = np.linalg.norm(X, axis=1, keepdims=True)
+    return np.asarray(X / np.where(lengths > 0, lengths, 1))

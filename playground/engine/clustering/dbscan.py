@@ -1,0 +1,108 @@
+"""DBSCAN: a cluster is everything that can be reached through crowded neighborhoods.
+
+A core point has at least `min_points` points within ε, itself included. A cluster grows from
+one core point to everything within ε, and on from the core points among those. What no cluster
+reaches is noise.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import (
+    Algorithm,
+    Array,
+    Model,
+    Rng,
+    Task,
+    as_rows,
+    spread,
+    training_rows,
+)
+from playground.engine.distances import in_blocks, minkowski_distances
+from playground.engine.settings import setting
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DBSCANModel(Model):
+    X: Array
+    eps: float
+    reach: float  # ε with room for rounding, so that a point exactly ε away is within it
+    k_distances: Array  # the least ε at which each point is a core point
+    labels: Array  # −1 for a point that no cluster has reached
+    newest: Array  # the rows that this step added
+    done: bool = False
+
+    @property
+    def core(self) -> Array:
+        return np.asarray(self.k_distances <= self.reach)
+
+    def predict(self, X: ArrayLike) -> Array:
+        """The cluster of the nearest core point within ε, or −1."""
+        from scipy.spatial import KDTree
+
+        cores = self.core & (self.labels >= 0)
+        nearest = KDTree(self.X[cores]).query(as_rows(X), distance_upper_bound=self.reach)[1]
+        return np.asarray(np.append(self.labels[cores].astype(int), -1)[nearest])
+
+
+def knee(values: Array) -> float:
+    """Of the sorted values, the one farthest below the line from the first to the last."""
+    rising = np.sort(values)
+    below = np.linspace(rising[0], rising[-1], len(rising)) - rising
+    return float(rising[below.argmax()] if below.max() > 1e-6 * rising[-1] else rising[-1])
+
+
+@dataclass(frozen=True, kw_only=True)
+class DBSCAN(Algorithm[DBSCANModel]):
+    """One step starts a cluster, or grows it by one ring of neighbors."""
+
+    eps: float | None = setting(
+        None, "Radius ε", "A neighborhood’s reach. Auto is 1.5 times the k-distance plot’s knee.",
+        kind="float", min=1e-12, max=1e12, log=True, slider=(0.02, 5), none="auto",
+    )  # fmt: skip
+    min_points: int = setting(
+        5, "Points for a core", "How many points, itself included, a core point has within ε.",
+        min=1, max=1000, slider=(1, 30),
+    )  # fmt: skip
+
+    task = Task.CLUSTER
+    max_points = 10_000
+
+    def steps(self, X: ArrayLike, y: Any = None, rng: Rng | None = None) -> Iterator[DBSCANModel]:
+        from scipy.spatial import KDTree
+
+        X = training_rows(X)
+        k_distances = KDTree(X).query(X, [self.min_points])[0][:, 0]
+        # Right at the knee, chance gaps still cut clusters into pieces.
+        suggested = 1.5 * knee(k_distances) if len(X) >= self.min_points else 0.0
+        eps = self.eps or suggested or spread(X) / 10
+        labels = np.full(len(X), -1, dtype=np.int16)
+        model = DBSCANModel(
+            X=X, eps=eps, reach=eps * (1 + 1e-9) + 1e-15 * float(np.abs(X).max()),
+            k_distances=k_distances, labels=labels.copy(), newest=np.arange(0),
+        )  # fmt: skip
+        yield model
+        core, cluster = model.core, 0
+        for seed in np.flatnonzero(core):
+            if labels[seed] >= 0:
+                continue
+            newest = np.array([seed])
+            while len(newest):
+                labels[newest] = cluster
+                yield replace(model, labels=labels.copy(), newest=newest)
+                free = np.flatnonzero(labels < 0)
+                newest = free[_within(X[free], X[newest[core[newest]]], model.reach)]
+            cluster += 1
+        advice = "No point is a core point, so all are noise. Raise ε, or ask for fewer points."
+        yield replace(model, labels=labels, done=True, notes=() if cluster else (advice,))
+
+
+def _within(X: Array, sources: Array, reach: float) -> Array:
+    parts = in_blocks(len(X), len(sources))
+    return np.concatenate(
+        [(minkowski_distances(sources, X[p]) <= reach).any(axis=0) for p in parts]
+    )

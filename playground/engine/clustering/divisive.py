@@ -1,0 +1,89 @@
+"""Divisive clustering: start with one cluster, and keep splitting the loosest in two."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import Algorithm, Array, Rng, Task, seeded, training_rows
+from playground.engine.clustering.hierarchy import Hierarchy, Tree
+from playground.engine.clustering.kmeans import KMeans
+from playground.engine.clustering.starts import first_lowest
+from playground.engine.distances import minkowski_distances
+from playground.engine.settings import setting
+
+LEAVES = 24  # the tree is grown this far, so that there is something below any cut
+
+
+def splinter_group(D: Array) -> Array:
+    """Which points leave, by DIANA (Kaufman and Rousseeuw).
+
+    The point farthest from the rest leaves first. Then, one at a time, so does whoever is
+    most clearly closer, on average, to those who left than to those who stay.
+    """
+    to_stayers, to_leavers, left = D.sum(axis=1), np.zeros(len(D)), np.zeros(len(D), dtype=bool)
+    leaver, rounding = first_lowest(-to_stayers), 1e-12 * to_stayers.max() / len(D)
+    for stayers in range(len(D) - 1, 0, -1):
+        left[leaver] = True
+        to_stayers -= D[leaver]
+        to_leavers += D[leaver]
+        to_stayers[leaver] = -np.inf
+        if stayers == 1:
+            break
+        urge = to_stayers / (stayers - 1) - to_leavers / (len(D) - stayers)
+        leaver = int(urge.argmax())
+        if urge[leaver] <= rounding:
+            break
+    return left
+
+
+@dataclass(frozen=True, kw_only=True)
+class Divisive(Algorithm[Hierarchy]):
+    """One step is one split, until there are k clusters."""
+
+    k: int = setting(3, "Clusters k", "Where to cut the tree.", min=1, max=20)
+    method: str = setting(
+        "splinter", "Split by",
+        "A splinter group leaves the widest cluster, or 2-means halves the one with most WSS.",
+        choices={"splinter": "Splinter group", "2-means": "2-means"},
+    )  # fmt: skip
+
+    task = Task.CLUSTER
+    max_points = 5000
+
+    def steps(self, X: ArrayLike, y: Any = None, rng: Rng | None = None) -> Iterator[Hierarchy]:
+        tree = self.tree(training_rows(X), seeded(rng))
+        notes: tuple[str, ...] = ()
+        if len(tree) < self.k:
+            notes = (f"k is {len(tree)} instead of {self.k}: there are no more distinct points.",)
+        for clusters in range(1, min(self.k, len(tree)) + 1):
+            yield Hierarchy(tree=tree, clusters=clusters, notes=notes)
+
+    def tree(self, X: Array, rng: Rng) -> Tree:
+        """A split's height is the looseness of the cluster that it splits."""
+        labels = np.zeros(len(X), dtype=int)
+        parents, heights, looseness = [0], [0.0], [self._looseness(X)]
+        while len(parents) < LEAVES and max(looseness) > 0:
+            loosest = first_lowest(-np.array(looseness))
+            rows = np.flatnonzero(labels == loosest)
+            leaving = self._split(X[rows], rng)
+            leaving = leaving if 2 * leaving.sum() <= len(rows) else ~leaving
+            labels[rows[leaving]] = len(parents)
+            parents.append(loosest)
+            heights.append(looseness[loosest])
+            looseness[loosest] = self._looseness(X[rows[~leaving]])
+            looseness.append(self._looseness(X[rows[leaving]]))
+        return Tree(np.array(parents), np.array(heights), labels)
+
+    def _looseness(self, X: Array) -> float:
+        """The diameter, or the WSS."""
+        if self.method == "splinter":
+            return float(minkowski_distances(X, X).max())
+        return float((X - X[0]).var(axis=0).sum() * len(X))
+
+    def _split(self, X: Array, rng: Rng) -> Array:
+        if self.method == "splinter":
+            return splinter_group(minkowski_distances(X, X))
+        return np.asarray(KMeans(k=2, restarts=3).fit(X, rng=rng).labels == 1)

@@ -1,0 +1,201 @@
+"""A mixture of Gaussians, p(x) = Σₖ πₖ N(x; μₖ, Σₖ), fitted by expectation–maximization.
+
+E: each component takes responsibility for each point, rᵢₖ ∝ πₖ N(xᵢ; μₖ, Σₖ).
+M: each component becomes the Gaussian fit to the points, weighted by its responsibilities.
+Neither can lower the log-likelihood.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine import gaussians
+from playground.engine.base import (
+    Algorithm,
+    Array,
+    Model,
+    Rng,
+    Task,
+    as_rows,
+    seeded,
+    training_rows,
+)
+from playground.engine.clustering.kmeans import KMeans
+from playground.engine.clustering.starts import StartSettings
+from playground.engine.settings import setting
+
+COLLAPSED = (
+    "A component collapsed onto points with no spread in some direction, where the likelihood "
+    "has no maximum. Its variance is held at a floor."
+)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MixtureModel(Model):
+    weights: Array  # (k,)
+    means: Array  # (k, features)
+    covariances: Array  # (k, features, features), whatever their kind
+    covariance: str
+    phase: Literal["start", "expect", "maximize"] = "start"
+    responsibilities: Array  # (points, k), from the latest E step; all 0 before the first
+    log_likelihood: float = 0.0  # of the training points, under these parameters
+    converged: bool = False
+    collapsed: bool = False
+
+    @property
+    def labels(self) -> Array:
+        taken = self.responsibilities
+        return np.full(len(taken), -1) if self.phase == "start" else taken.argmax(axis=1)
+
+    @property
+    def parameters(self) -> int:
+        """How many numbers are free."""
+        k, d = self.means.shape
+        full = d * (d + 1) // 2
+        shapes = {"full": k * full, "tied": full, "diagonal": k * d, "spherical": k}
+        return int(k - 1 + k * d + shapes[self.covariance])
+
+    def log_joint(self, X: ArrayLike) -> Array:
+        """ln πₖ N(x; μₖ, Σₖ), shape (points, k)."""
+        return _log_joint(as_rows(X), self.weights, self.means, self.covariances)
+
+    def probabilities(self, X: ArrayLike) -> Array:
+        return gaussians.posterior(self.log_joint(X))[0]
+
+    def log_density(self, X: ArrayLike) -> Array:
+        return gaussians.posterior(self.log_joint(X))[1]
+
+    def predict(self, X: ArrayLike) -> Array:
+        return np.asarray(self.log_joint(X).argmax(axis=1))
+
+    def criteria(self, X: ArrayLike) -> dict[str, float]:
+        """The log-likelihood of these points, and AIC and BIC, which charge for parameters."""
+        densities = self.log_density(X)
+        total = float(densities.sum())
+        return {
+            "log_likelihood": total,
+            "aic": 2 * self.parameters - 2 * total,
+            "bic": self.parameters * float(np.log(len(densities))) - 2 * total,
+        }
+
+
+def _log_joint(X: Array, weights: Array, means: Array, covariances: Array) -> Array:
+    parts = [gaussians.log_density(X, *each) for each in zip(means, covariances, strict=True)]
+    return np.asarray(np.transpose(parts) + np.log(weights))
+
+
+@dataclass(frozen=True, kw_only=True)
+class GaussianMixture(StartSettings, Algorithm[MixtureModel]):
+    """One step is an E or an M. With restarts, the steps are those of the best run."""
+
+    k: int = setting(2, "Components k", "How many Gaussians to mix.", min=1, max=20)
+    covariance: str = setting(
+        "full", "Covariance", "Any ellipses, one shape for all, upright ellipses, or circles.",
+        choices={"full": "Full", "tied": "Tied", "diagonal": "Diagonal", "spherical": "Spherical"},
+    )  # fmt: skip
+    restarts: int = setting(
+        3, "Restarts", "How many starts to try. Every second one is first improved by k-means.",
+        min=1, max=100, log=True, when={"init": ("random", "k-means++")},
+    )  # fmt: skip
+    tolerance: float = setting(
+        1e-6, "Tolerance", "Stop when a round gains less log-likelihood than this per point.",
+        min=1e-12, max=0.1, log=True, advanced=True,
+    )  # fmt: skip
+    max_iterations: int = setting(
+        500, "Most iterations", "The limit on rounds of E and M.",
+        min=1, max=10_000, log=True, advanced=True,
+    )  # fmt: skip
+
+    task = Task.CLUSTER
+    takes_start = True
+
+    def steps(
+        self, X: ArrayLike, y: Any = None, rng: Rng | None = None, start: MixtureModel | None = None
+    ) -> Iterator[MixtureModel]:
+        X, rng = training_rows(X), seeded(rng)
+        units = gaussians.column_units(X)
+        if self.covariance == "spherical":
+            units = np.full_like(units, np.sqrt(np.mean(units**2)))
+        if start is None:
+            tries = 1 if self.init == "manual" else self.restarts
+            starts = [self._start(X, units, rng, refined=turn % 2 == 1) for turn in range(tries)]
+            start = starts[0] if tries == 1 else self._best(X, units, starts)
+        yield from self._em(X, units, start)
+
+    def _start(self, X: Array, units: Array, rng: Rng, refined: bool) -> MixtureModel:
+        """Equal, upright components. Their means are spread out in standardized units."""
+        origin, unit = (0.0, 1.0) if self.by_hand else (X[0], units)
+        centers, notes = self.starting_centers((X - origin) / unit, rng)
+        k = len(centers)
+        if refined:
+            lloyd = KMeans(k=k, init="manual", centers=centers.tolist())
+            centers = lloyd.fit((X - origin) / unit).centers
+        return MixtureModel(
+            weights=np.full(k, 1 / k),
+            means=origin + centers * unit,
+            covariances=np.tile(np.diag(units**2) / k ** (2 if refined else 1), (k, 1, 1)),
+            covariance=self.covariance,
+            responsibilities=np.zeros((len(X), k)),
+            notes=notes,
+        )
+
+    def _best(self, X: Array, units: Array, starts: list[MixtureModel]) -> MixtureModel:
+        """A collapsed run owes its likelihood to the floor, so it wins only if all collapse."""
+        ends = [deque(self._em(X, units, start), maxlen=1)[0] for start in starts]
+        sound = np.array([not end.collapsed for end in ends])
+        scores = np.where(sound | ~sound.any(), [end.log_likelihood for end in ends], -np.inf)
+        return starts[int(np.argmax(scores >= scores.max() - self.tolerance * len(X)))]
+
+    def _em(self, X: Array, units: Array, model: MixtureModel) -> Iterator[MixtureModel]:
+        notes = tuple(note for note in model.notes if "distinct" in note)
+        responsibilities, densities = gaussians.posterior(model.log_joint(X))
+        model = replace(
+            model, phase="start", responsibilities=np.zeros_like(responsibilities),
+            log_likelihood=float(densities.sum()), converged=False, collapsed=False, notes=notes,
+        )  # fmt: skip
+        yield model
+        gain = np.inf
+        for iteration in range(self.max_iterations + 1):
+            converged = bool(gain < self.tolerance * len(X))
+            model = replace(
+                model, phase="expect", responsibilities=responsibilities, converged=converged
+            )
+            if not converged and iteration == self.max_iterations:
+                limit = f"Stopped at the limit of {iteration} iterations before converging."
+                model = replace(model, notes=(*model.notes, limit))
+            yield model
+            if converged or iteration == self.max_iterations:
+                return
+
+            weights, means, covariances, collapsed = self._maximize(X, responsibilities, units)
+            responsibilities, densities = gaussians.posterior(
+                _log_joint(X, weights, means, covariances)
+            )
+            gain = abs(densities.sum() - model.log_likelihood)
+            model = replace(
+                model, phase="maximize", weights=weights, means=means, covariances=covariances,
+                log_likelihood=float(densities.sum()), collapsed=collapsed,
+                notes=(*notes, COLLAPSED) if collapsed else notes,
+            )  # fmt: skip
+            yield model
+
+    def _maximize(
+        self, X: Array, responsibilities: Array, units: Array
+    ) -> tuple[Array, Array, Array, bool]:
+        weights, identity = responsibilities.mean(axis=0), np.eye(X.shape[1])
+        fits = [gaussians.mean_and_covariance(X, column) for column in responsibilities.T]
+        means, covariances = (np.array(each) for each in zip(*fits, strict=True))
+        if self.covariance == "tied":
+            covariances[:] = np.tensordot(weights, covariances, axes=1)
+        elif self.covariance == "diagonal":
+            covariances *= identity
+        elif self.covariance == "spherical":
+            covariances = np.einsum("kii,ab->kab", covariances, identity) / len(identity)
+        floored, raised = zip(
+            *(gaussians.floored(each, units) for each in covariances), strict=True
+        )
+        return weights, means, np.array(floored), any(raised)

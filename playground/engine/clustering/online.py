@@ -1,0 +1,85 @@
+"""Online k-means: the points arrive one by one, and each pulls its nearest center toward it.
+
+μ ← μ + η (x − μ). With η = 1/n, where n counts that center's points so far, the center is
+exactly their mean (MacQueen).
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import (
+    Algorithm,
+    Array,
+    Model,
+    Rng,
+    Task,
+    as_rows,
+    seeded,
+    training_rows,
+)
+from playground.engine.clustering.starts import StartSettings
+from playground.engine.distances import squared_distances
+from playground.engine.settings import setting
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OnlineKMeansModel(Model):
+    X: Array
+    centers: Array
+    point: int = -1  # the row that pulled, or −1 at the start
+    winner: int = -1  # the center that it pulled
+    rate: float = 0.0
+
+    metric = "l2"
+
+    @property
+    def labels(self) -> Array:
+        return self.predict(self.X)
+
+    @property
+    def cost(self) -> float:
+        return float(squared_distances(self.X, self.centers).min(axis=1).sum())
+
+    def predict(self, X: ArrayLike) -> Array:
+        return np.asarray(squared_distances(as_rows(X), self.centers).argmin(axis=1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class OnlineKMeans(StartSettings, Algorithm[OnlineKMeansModel]):
+    """One step is one point. Each pass takes the points in a new random order."""
+
+    schedule: str = setting(
+        "mean", "Step size", "A shrinking step settles. A constant one keeps following new points.",
+        choices={"mean": "1/n", "constant": "Constant"},
+    )  # fmt: skip
+    rate: float = setting(
+        0.2, "Step η", "The share of the way to the point that a center moves.",
+        min=0.001, max=1, log=True, when={"schedule": ("constant",)},
+    )  # fmt: skip
+    passes: int = setting(1, "Passes", "How often every point is seen.", min=1, max=20)
+
+    task = Task.CLUSTER
+
+    def steps(
+        self, X: ArrayLike, y: Any = None, rng: Rng | None = None
+    ) -> Iterator[OnlineKMeansModel]:
+        X, rng = training_rows(X), seeded(rng)
+        orders = rng.spawn(1)[0]  # its own stream, so that moving a start keeps the order
+        centers, notes = self.starting_centers(X, rng)
+        pulls = [0] * len(centers)
+        yield OnlineKMeansModel(X=X, centers=centers, notes=notes)
+        for _ in range(self.passes):
+            for point in orders.permutation(len(X)).tolist():
+                offsets = X[point] - centers
+                winner = int((offsets * offsets).sum(axis=1).argmin())
+                pulls[winner] += 1
+                rate = 1 / pulls[winner] if self.schedule == "mean" else self.rate
+                centers = centers.copy()
+                centers[winner] += rate * offsets[winner]
+                yield OnlineKMeansModel(
+                    X=X, centers=centers, point=point, winner=winner, rate=rate, notes=notes
+                )

@@ -1,0 +1,32 @@
+"""Classical scaling (Torgerson): coordinates from distances, by one eigendecomposition."""
+
+import numpy as np
+
+from playground.engine.base import Array
+
+
+def signed(directions: Array) -> Array:
+    """Rows whose sign is arbitrary, turned so that the largest entry of each is positive."""
+    sizes = np.abs(directions)
+    largest = (sizes >= (1 - 1e-9) * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
+    flip = directions[np.arange(len(directions)), largest] < 0
+    return np.asarray(np.where(flip[:, None], -directions, directions))
+
+
+def classical_scaling(D: Array, dimensions: int = 2) -> Array:
+    """Centering −½D² on both sides gives the points' inner products, B = XXᵀ.
+
+    B's top eigenvectors, scaled by the roots of their eigenvalues, are the coordinates.
+    """
+    from scipy.linalg import eigh
+
+    n, unit = len(D), float(D.max()) or 1.0
+    B = -0.5 * (D / unit) ** 2
+    B -= B.mean(axis=0)
+    B -= B.mean(axis=1, keepdims=True)
+    values, vectors = (
+        np.linalg.eigh(B) if n < 200 else eigh(B, subset_by_index=(n - dimensions, n - 1))
+    )
+    values, vectors = values[::-1][:dimensions], vectors.T[::-1][:dimensions]
+    lengths = np.sqrt(np.where(values > 1e-12 * values[0], values, 0))
+    return np.pad(unit * lengths * signed(vectors).T, ((0, 0), (0, dimensions - len(values))))

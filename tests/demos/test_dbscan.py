@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+from sklearn.cluster import DBSCAN as Reference
+
+from playground.engine import DBSCAN
+from tests.support import result
+
+X = np.random.default_rng(5).normal(size=(300, 2))
+
+
+@pytest.mark.parametrize(("eps", "least"), [(0.1, 1), (0.2, 4), (0.3, 12), (0.01, 3), (9, 301)])
+def test_it_equals_scikit_learn(eps, least):
+    model, expected = (
+        DBSCAN(eps=eps, min_points=least).fit(X),
+        Reference(eps, min_samples=least).fit(X),
+    )
+    assert np.array_equal(model.labels, expected.labels_)
+    assert np.array_equal(np.flatnonzero(model.core), expected.core_sample_indices_)
+
+
+@pytest.mark.parametrize("shift", [0, 1e7])
+def test_a_point_exactly_eps_away_is_a_neighbor(shift):
+    assert not DBSCAN(eps=0.1, min_points=3).fit(shift + np.arange(30) / 10).labels.any()
+
+
+def test_a_cluster_grows_one_ring_a_step():
+    steps = DBSCAN(eps=1, min_points=2).steps([0, 1, 2, 3, 9])
+    assert [step.newest.tolist() for step in steps] == [[], [0], [1], [2], [3], []]
+
+
+def test_the_example_has_two_moons_that_a_wide_radius_joins():
+    assert result("dbscan")["metrics"]["train"]["adjusted_rand"] > 0.9
+    assert [result("dbscan", eps=eps)["model"]["clusters"] for eps in (None, 0.4)] == [2, 1]
+
+
+def test_dragging_eps_down_crumbles_the_moons(user):
+    before, plot = user.open("dbscan").result()["model"], "k-distances"
+    assert f"cluster {user.mark('train').color[0] + 1}." in user.why(user.on("train")).sentence
+    user.drag(user.on("eps", panel=plot), user.at(100, 0.08, plot), panel=plot)
+    after = user.result()["model"]
+    assert after["eps"] == pytest.approx(0.08, abs=0.005)
+    assert after["clusters"] > 5 and len(user.mark("noise").xy) == after["noise"] > before["noise"]

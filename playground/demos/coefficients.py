@@ -8,7 +8,7 @@ from playground.engine.basis import Basis, Polynomial
 from playground.figure.colors import Color
 from playground.figure.marks import Boxes, Mark, Points, Rule, bars, curve
 from playground.figure.panels import Axis, Plot, Size
-from playground.figure.text import number
+from playground.figure.text import count, number
 
 
 def own_units(data: Problem, basis: Basis, weights: Array) -> Array:
@@ -20,6 +20,19 @@ def own_units(data: Problem, basis: Basis, weights: Array) -> Array:
     center, scale = np.repeat(encoder.center, widths), np.repeat(encoder.scale, widths)
     with np.errstate(over="ignore", invalid="ignore"):
         return basis.behind(center, scale).expanded(weights)
+
+
+def own_terms(data: Problem, basis: Basis) -> tuple[str, ...]:
+    """The names of those coefficients."""
+    return (basis.plain if isinstance(basis, Polynomial) else basis).names(data.feature_names)
+
+
+def held_note(others: int, basis: Basis) -> tuple[str, ...]:
+    """What a picture of two weights leaves unsaid."""
+    notes = [f"{count(others, 'other weight')} held as in this step."] * bool(others)
+    if isinstance(basis, Polynomial) and basis.normalized:
+        notes.append("A prime marks a feature moved into [−1, 1].")
+    return tuple(notes)
 
 
 def coefficient_bars(

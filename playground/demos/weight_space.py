@@ -5,6 +5,7 @@ handle here moves the line there.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -15,7 +16,14 @@ from playground.engine.base import Array
 from playground.engine.distances import in_blocks
 from playground.figure.colors import Ramp
 from playground.figure.contours import contour_lines
-from playground.figure.edits import ClearInterventions, Drag, DragIntervention, Intervention
+from playground.figure.edits import (
+    ClearInterventions,
+    Drag,
+    DragIntervention,
+    Edit,
+    Intervention,
+    SetSettings,
+)
 from playground.figure.frame import Frame
 from playground.figure.marks import Handles, Image, Lines, Mark, Points, Rect, Rule
 from playground.figure.panels import Axis, Button, Plot, Stats
@@ -141,6 +149,17 @@ def weight_path(scene: AnyScene, place: Callable[[Any], Array], most: int = 300)
 def weight_drag(scene: AnyScene) -> Drag:
     """Makes a "weights" intervention right after this step, with the value (0, across, up)."""
     return DragIntervention(scene.step + 1, "weights")
+
+
+@dataclass(frozen=True, eq=False)
+class DragPair(Drag):
+    """The position becomes a setting of two numbers, and `also` is set along with it."""
+
+    name: str
+    also: dict[str, Any] = field(default_factory=dict)
+
+    def edit(self, path: Array) -> Edit:
+        return SetSettings({self.name: tuple(path[-1].tolist()), **self.also})
 
 
 def forget_button(scene: AnyScene) -> tuple[Button, ...]:

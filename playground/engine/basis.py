@@ -60,6 +60,15 @@ class Polynomial(Basis):
         by_degree = (combinations_with_replacement(range(width), d + 1) for d in range(degree))
         return cls(center, scale, tuple(term for terms in by_degree for term in terms))
 
+    @property
+    def normalized(self) -> bool:
+        return bool(self.center.any() or (self.scale != 1).any())
+
+    @property
+    def plain(self) -> "Polynomial":
+        """The same powers, of x as it is given."""
+        return replace(self, center=np.zeros(len(self.center)), scale=np.ones(len(self.scale)))
+
     def features(self, X: ArrayLike) -> Array:
         U = ((as_rows(X) - self.center) / self.scale).T
         columns, place = np.empty((len(self.terms), U.shape[1])), dict[tuple[int, ...], int]()
@@ -69,8 +78,12 @@ class Polynomial(Basis):
         return columns.T
 
     def names(self, features: tuple[str, ...]) -> tuple[str, ...]:
+        """A feature that was moved into [−1, 1] gets a prime: x′²."""
+        prime = "′" if self.normalized else ""
+
         def power(feature: int, times: int) -> str:
-            return features[feature] + (str(times).translate(SUPERSCRIPTS) if times > 1 else "")
+            exponent = str(times).translate(SUPERSCRIPTS) if times > 1 else ""
+            return features[feature] + prime + exponent
 
         return tuple(
             "·".join(power(feature, term.count(feature)) for feature in dict.fromkeys(term))

@@ -1,10 +1,18 @@
 """Linear classifiers."""
 
 from playground.demos.demo import AnyDemo
+from playground.demos.linear.duality import DualityDemo
+from playground.demos.linear.kernel_trick import KernelTrickDemo
 from playground.demos.linear.logistic import LogisticDemo
+from playground.demos.linear.losses import LossesDemo
+from playground.demos.linear.perceptron import PerceptronDemo
 from playground.demos.linear.svm import SVMDemo
 
 DEMOS: tuple[AnyDemo, ...] = (
+    PerceptronDemo(),
     LogisticDemo(),
     SVMDemo(),
+    DualityDemo(),
+    KernelTrickDemo(),
+    LossesDemo(),
 )

@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 
 from playground.demos import weight_space as space
-from playground.demos.coefficients import coefficient_bars, own_units, sum_in_words
+from playground.demos.coefficients import (
+    coefficient_bars,
+    held_note,
+    own_terms,
+    own_units,
+    sum_in_words,
+)
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import rings, step_plot
@@ -145,8 +151,7 @@ class LogisticDemo(Demo[LogisticRegression, LogisticModel]):
         rows, notes = space.contour_rows(len(loss.design))
         shares = loss.shares[rows] / loss.shares[rows].sum()
         loss = replace(loss, design=loss.design[rows], codes=loss.codes[rows], shares=shares)
-        if others := model.weights.size - 2:
-            notes += (f"{count(others, 'other weight')} held as in this step.",)
+        notes += held_note(model.weights.size - 2, model.basis)
         terms = ("the constant", *model.basis.names(scene.data.feature_names))
         plot = space.weight_space(
             scene,
@@ -197,7 +202,7 @@ class LogisticDemo(Demo[LogisticRegression, LogisticModel]):
         return {
             "intercept": weights[..., 0],
             "coefficients": weights[..., 1:],
-            "terms": model.basis.names(scene.data.feature_names),
+            "terms": own_terms(scene.data, model.basis),
             "loss": model.loss,
             "converged": model.status == "converged" and SEPARABLE not in model.notes,
         }

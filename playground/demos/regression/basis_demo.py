@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from playground.demos.coefficients import own_units, sum_in_words
+from playground.demos.coefficients import own_terms, own_units, sum_in_words
 from playground.demos.declare import Equivalent
 from playground.demos.demo import Demo
 from playground.demos.scene import Scene
@@ -33,7 +33,8 @@ class BasisDemo(Demo[A, M]):
 
     def report(self, scene: Scene[A, M]) -> dict[str, Any]:
         weights = own_units(scene.data, scene.model.basis, scene.model.weights)
-        return {"intercept": weights[0], "coefficients": weights[1:], "terms": self.terms(scene)}
+        terms = own_terms(scene.data, scene.model.basis)
+        return {"intercept": weights[0], "coefficients": weights[1:], "terms": terms}
 
 
 def on_powers(name: str, arguments: str, degree: int, exact: bool = True) -> Equivalent:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground.demos import weight_space as space
-from playground.demos.coefficients import own_units
+from playground.demos.coefficients import held_note, own_units
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.kinds.canvas import step_plot
 from playground.demos.kinds.regressor import CURVE, fitted_curve, predicted, residual_sticks
@@ -126,8 +126,8 @@ class LeastSquaresDemo(BasisDemo[LeastSquares, LeastSquaresModel]):
         if not loss.squared:
             rows, notes = space.contour_rows(len(loss.y))
             loss = replace(loss, design=loss.design[rows], y=loss.y[rows])
-        if others := len(model.weights) - 2:
-            notes += (f"{count(others, 'other weight')} held as in this step.",)
+        others = len(model.weights) - 2
+        notes += held_note(others, model.basis)
         straight = scene.algorithm.basis == "polynomial" and not others
         units = ", standardized" * scene.data.dataset.standardize
         name = f"slope{units}" if straight else f"weight of {self.terms(scene)[0]}"

@@ -1,6 +1,17 @@
 """Linear classifiers."""
 
+from playground.engine.linear.duality import LagrangianGame
+from playground.engine.linear.kernel_trick import QuadraticLift
 from playground.engine.linear.logistic import LogisticRegression
+from playground.engine.linear.losses import MarginLosses
+from playground.engine.linear.perceptron import Perceptron
 from playground.engine.linear.svm import SVM
 
-__all__ = ["SVM", "LogisticRegression"]
+__all__ = [
+    "SVM",
+    "LagrangianGame",
+    "LogisticRegression",
+    "MarginLosses",
+    "Perceptron",
+    "QuadraticLift",
+]

@@ -1,0 +1,175 @@
+"""Lagrangian duality: a constrained minimum, the saddle over x and λ, and the dual function."""
+
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import step_plot
+from playground.demos.scene import Scene
+from playground.demos.weight_space import DragPair
+from playground.engine.linear.duality import GameModel, LagrangianGame
+from playground.figure.colors import Ramp, class_color
+from playground.figure.contours import contour_lines
+from playground.figure.edits import DragSettings
+from playground.figure.marks import Boxes, Handles, Image, Lines, Mark, Points, Rule, curve
+from playground.figure.panels import Axis, Panel, Plot, Table
+from playground.figure.text import fixed
+
+GameScene = Scene[LagrangianGame, GameModel]
+REACH = 3.0
+PRIMAL, DUAL = class_color(1), class_color(0)
+CONDITIONS = ("∂L/∂x = 0", "g(x) ≤ 0", "λ ≥ 0", "λ·g(x) = 0")
+
+
+def _most_multiplier(scene: GameScene) -> float:
+    wanted = max(1.5 * scene.model.program.dual_solution, 1.1 * scene.history[0].multiplier)
+    return max(4.0, 2 * float(np.ceil(wanted / 2)))
+
+
+class DualityDemo(Demo[LagrangianGame, GameModel]):
+    id = "duality"
+    title = "Lagrangian duality"
+    algorithm = LagrangianGame
+    beside = "saddle"
+    first_panels = ("dual", "kkt", "value")
+    pace = 2.0
+    explanation = Explanation(
+        "Replace the constraint g(x) ≤ 0 by a fine of λ for each unit of violation. One player "
+        "picks x to lower L; the other raises λ while x trespasses. The lowest L for a given λ, "
+        "the dual function q, never exceeds the constrained minimum p*. If f is convex they meet "
+        "at a saddle point, where the four KKT conditions hold.",
+        r"L(x, \lambda) = f(x) + \lambda\, g(x)"
+        "\n"
+        r"\max_{\lambda \ge 0} \min_x L \le \min_x \max_{\lambda \ge 0} L",
+        (
+            "Rewind and step. λ tilts L until its lowest point is allowed.",
+            "Drag the constraint left of −1. It no longer binds, and λ is 0.",
+            "Choose two wells. A gap opens, and x jumps between the wells forever.",
+        ),
+    )
+
+    def canvas(self, scene: GameScene) -> Panel:
+        model, program = scene.model, scene.model.program
+        xs, best = np.linspace(-REACH, REACH, 241), program.primal_solution
+        ends = sorted((program.bound, -program.side * REACH))
+        drag = (DragSettings(x="bound"),)
+        tilted = curve(xs, program.lagrangian(xs, model.multiplier))
+        marks: list[Mark] = [
+            Boxes("forbidden", np.array([[ends[0], -9, ends[1], 19]]), "warn", 0.08, label="g > 0"),
+            Rule("optimum", y=program.primal_optimum, color=PRIMAL),
+            Rule("dual value", y=program.dual(model.multiplier), color=DUAL),
+            Lines("f", curve(xs, program.f(xs)), "ink", 2.6, label="f"),
+            Lines("lagrangian", tilted, DUAL, 2.2, label="L at this λ"),
+            Handles("bound", np.array([[program.bound, 0]]), drag, "warn", line="vertical"),
+            Points(
+                "best", curve(np.array([best]), program.f(best)), PRIMAL, "star", 19, label="p*"
+            ),
+            Points("x", np.array([[model.x, model.value]]), DUAL, size=11, label="x"),
+        ]
+        stats = (("x", fixed(model.x, 2)), ("λ", fixed(model.multiplier, 2)))
+        return Plot(marks, Axis("x", (-REACH, REACH)), Axis("value", (-0.5, 6.5)), stats=stats)
+
+    def caption(self, scene: GameScene) -> str:
+        model, program = scene.model, scene.model.program
+        x, multiplier, g = fixed(model.x), fixed(model.multiplier), program.g(model.x)
+        if model.finished and model.at_saddle:
+            binding = "" if model.multiplier else " The constraint does not bind."
+            return (
+                f"A saddle point at x = {x} and λ = {multiplier}: neither player gains by moving, "
+                f"and primal and dual are both {fixed(program.primal_optimum)}.{binding}"
+            )
+        if model.finished:
+            return (
+                f"The best dual value is {fixed(program.dual_optimum)} and the primal optimum is "
+                f"{fixed(program.primal_optimum)}: a gap of {fixed(program.gap)}."
+            )
+        if model.mover == "start":
+            return f"The players start at x = {x} and λ = {multiplier}. x moves first."
+        if model.mover == "x":
+            return f"x goes to {x}, the lowest point of L, where L = q(λ) = {fixed(model.value)}."
+        if g > 0:
+            return f"x trespasses by {fixed(g)}, so the fine λ rises to {multiplier}."
+        return f"x is allowed, with {fixed(-g)} to spare, so the fine λ falls to {multiplier}."
+
+    @panel("The Lagrangian")
+    def saddle(self, scene: GameScene) -> Panel:
+        """Colored by whether it is above or below the primal optimum."""
+        model, program, top = scene.model, scene.model.program, _most_multiplier(scene)
+        xs, multipliers = np.linspace(-REACH, REACH, 121), np.linspace(0, top, 81)
+        above = program.lagrangian(xs, multipliers[:, None]) - program.primal_optimum
+        heights = np.array([0.1, 0.4, 0.9, 1.6, 2.5, 3.6, 5, 7, 10])
+        levels = contour_lines(xs, multipliers, above, [*-heights, 0, *heights])
+        path = np.array([(m.x, m.multiplier) for _, m in scene.history.sample(300, scene.step)])
+        shade = Ramp(0.45 * np.sign(above) * np.tanh(np.sqrt(np.abs(above)) / 2), "signed")
+        drag = DragPair("start")
+        marks: list[Mark] = [
+            Image("shade", shade, (-REACH, 0, REACH, top), smooth=True),
+            Lines("contours", levels, "muted", 1, alpha=0.5),
+            Boxes("higher", np.empty((0, 4)), PRIMAL, 0.35, label="above p*"),
+            Boxes("lower", np.empty((0, 4)), DUAL, 0.35, label="below"),
+            Lines("path", path, "ink", 1.6, label="moves"),
+        ]
+        if not program.gap:
+            saddle = np.array([[program.primal_solution, program.dual_solution]])
+            marks.append(Points("saddle", saddle, PRIMAL, "star", 19, label="saddle"))
+        marks += [
+            Handles("start", path[:1], (drag,), "ink"),
+            Points("now", path[-1:], DUAL, size=11),
+        ]
+        return Plot(
+            marks, Axis("x, which lowers L", (-REACH, REACH)),
+            Axis("λ, which raises L", (-0.04 * top, top)), stats=(("L", fixed(model.value)),),
+        )  # fmt: skip
+
+    @panel("Dual function")
+    def dual(self, scene: GameScene) -> Panel:
+        model, program = scene.model, scene.model.program
+        along = np.sort(
+            np.append(np.linspace(0, _most_multiplier(scene), 50), program.dual_solution)
+        )
+        values = scene.fit.memo("dual", lambda: np.array([program.dual(each) for each in along]))
+        here, best = (
+            np.array([[model.multiplier, program.dual(model.multiplier)]]),
+            program.primal_optimum,
+        )
+        marks: list[Mark] = [
+            Rule("optimum", y=best, color=PRIMAL, width=1.6, label="primal p*"),
+            Lines("dual", curve(along, values), DUAL, label="q(λ)"),
+            Points("now", here, DUAL),
+        ]
+        low = min(values[0], best - 1.5) - 0.2
+        up = Axis("value", (low, best + 0.15 * (best - low)))
+        return Plot(marks, Axis("λ"), up, stats=(("gap", fixed(program.gap)),))
+
+    @panel("KKT conditions")
+    def kkt(self, scene: GameScene) -> Panel:
+        checks = scene.model.conditions.values()
+        return Table(
+            tuple((fixed(value), "holds" if holds else "fails") for value, holds in checks),
+            row_names=CONDITIONS,
+            fill=tuple("good" if holds else "warn" for _, holds in checks for _ in range(2)),
+            fill_alpha=0.16,
+        )
+
+    @panel("Move by move")
+    def value(self, scene: GameScene) -> Panel:
+        curves = [
+            Lines("x", scene.series(lambda model: model.x), DUAL, 1.5, label="x"),
+            Lines("multiplier", scene.series(lambda model: model.multiplier), PRIMAL, label="λ"),
+        ]
+        return step_plot(scene, curves, Axis("value"))
+
+    def report(self, scene: GameScene) -> dict[str, Any]:
+        model, program = scene.model, scene.model.program
+        return {
+            "x": model.x,
+            "multiplier": model.multiplier,
+            "primal_solution": program.primal_solution,
+            "dual_solution": program.dual_solution,
+            "primal_optimum": program.primal_optimum,
+            "dual_optimum": program.dual_optimum,
+            "gap": program.gap,
+            "kkt": {name: holds for name, (_, holds) in model.conditions.items()},
+        }

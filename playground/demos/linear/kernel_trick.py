@@ -1,0 +1,237 @@
+"""The kernel trick: the lifted points and their plane, beside the plane's shadow."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.linear.space3d import EDGES, Box, DragToTurn
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.linear.kernel_trick import (
+    QuadraticLift,
+    QuadraticLiftModel,
+    lift,
+    quadratic_kernel,
+)
+from playground.engine.settings import Settings, setting
+from playground.figure.colors import Ramp
+from playground.figure.edits import Drag, DragToNearest, Edit, SetSettings
+from playground.figure.marks import Area, Handles, Image, Lines, Mark, Points, Segments, Text
+from playground.figure.panels import Answer, Axis, Panel, Plot, Table
+from playground.figure.text import count, number
+
+LiftScene = Scene[QuadraticLift, QuadraticLiftModel]
+AXES = ("x₁²", "√2·x₁x₂", "x₂²")
+MOST_IN_MATRIX = 150
+
+
+@dataclass(frozen=True, kw_only=True)
+class LiftOptions(Settings):
+    turn: float = setting(-13.0, "Turn", "Degrees around the upright axis.", min=-180, max=180)
+    tilt: float = setting(9.0, "Tilt", "Degrees from above.", min=-90, max=90)
+    a: int | None = setting(
+        None, "Point a", "Its place among the training points.",
+        kind="int", min=0, none="auto", hidden=True,
+    )  # fmt: skip
+    b: int | None = setting(
+        None, "Point b", "Its place among the training points.",
+        kind="int", min=0, none="auto", hidden=True,
+    )  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class DragInMatrix(Drag):
+    """The cell's row becomes point a and its column point b."""
+
+    rows: Array
+
+    def edit(self, path: Array) -> Edit:
+        b, a = self.rows[np.clip(path[-1].astype(int), 0, len(self.rows) - 1)].tolist()
+        return SetSettings({"a": a, "b": b})
+
+
+def _pair(scene: LiftScene) -> list[int]:
+    """Until they are chosen, two points of the last class."""
+    y = scene.data.train.y
+    usual, chosen = np.argsort(-y, kind="stable")[:2].tolist(), (scene.options.a, scene.options.b)
+    return [
+        default if place is None else min(place, len(y) - 1)
+        for place, default in zip(chosen, usual, strict=True)
+    ]
+
+
+def _box(scene: LiftScene) -> Box:
+    """It holds the lift of every point within the training points' distance of the origin."""
+    size = float((scene.data.train.X**2).sum(axis=1).max()) or 1.0
+    low, high = size * np.array([[0, -np.sqrt(0.5), 0], [1, np.sqrt(0.5), 1]])
+    return Box(low, high, scene.options.turn, scene.options.tilt)
+
+
+def _pair_labels(xy: Array, texts: tuple[str, str]) -> Text:
+    return Text("names", xy, texts, size=14, bold=True, anchor=(0, 1), offset=(9, -7), backed=True)
+
+
+class KernelTrickDemo(Demo[QuadraticLift, QuadraticLiftModel]):
+    id = "kernel-trick"
+    title = "The kernel trick"
+    algorithm = QuadraticLift
+    options = LiftOptions
+    lab = True
+    example = Example("rings:n=100,noise=0.13")
+    beside = "lifted"
+    first_panels = ("identity", "matrix", "confusion")
+    explanation = Explanation(
+        "No line separates the rings. Lift each point by φ and a flat plane does; the places "
+        "that lift onto the plane, its shadow, form the curved boundary. The inner product of "
+        "two lifted points is just (a·b)². So a method that needs only inner products can use "
+        "that kernel and never lift anything.",
+        r"\phi(x) = (x_1^2,\ \sqrt{2}\,x_1 x_2,\ x_2^2)"
+        "\n"
+        r"\phi(a) \cdot \phi(b) = (a \cdot b)^2",
+        (
+            "Drag the lifted view until the plane is edge on.",
+            "Drag the handles a and b to other points. The two products stay equal.",
+            "Choose the XOR data. The same lift separates it, by the product x₁x₂.",
+        ),
+    )
+
+    def over(self, scene: LiftScene) -> list[Mark]:
+        train, pair = scene.data.train, _pair(scene)
+        drags = tuple(DragToNearest(name, train.xy, np.arange(len(train))) for name in "ab")
+        slots = scene.data.slots[train.y[pair]]
+        return [
+            Handles("pair", train.xy[pair], drags, slots, 17, filled=True),
+            _pair_labels(train.xy[pair], ("a", "b")),
+        ]
+
+    def caption(self, scene: LiftScene) -> str:
+        model, train = scene.model, scene.data.train
+        if not len(model.svm.support_vectors):
+            return f"The {count(len(train), 'point')} are lifted by φ, and there is no plane yet."
+        wrong = int((model.predict(train.X) != train.y).sum())
+        what = "The plane" if model.svm.finished else "So far, the plane"
+        what += " leaves" if len(model.classes) == 2 else "s between each two classes leave"
+        return (
+            f"{what} {wrong:,} of {count(len(train), 'lifted point')} on the wrong side. The "
+            "boundary is the shadow: the places that φ lifts onto a plane."
+        )
+
+    def why(self, scene: LiftScene, xy: Array) -> Answer:
+        answer, lifted = super().why(scene, xy), lift(scene.data.to_model(xy[None]))
+        if lifted.shape[1] != 3:
+            return answer
+        reason = f" It lifts to ({', '.join(map(number, lifted[0]))})"
+        if len(scene.model.classes) == 2:
+            reason += f", where w·φ + b = {number(scene.model.svm.decision_function(lifted)[0, 0])}"
+        spot = Points("query", _box(scene).project(lifted)[:, :2], "ink", "star", 15)
+        return Answer(f"{answer.sentence}{reason}.", marks=answer.marks | {"lifted": [spot]})
+
+    @panel("Lifted by φ")
+    def lifted(self, scene: LiftScene) -> Panel:
+        """The points behind the plane, then the plane, then those before it."""
+        train, box = scene.data.train, _box(scene)
+        if train.X.shape[1] != 2:
+            return Panel(
+                message="Only two numeric features lift into three dimensions. Fit on two."
+            )
+        lifted, corners = lift(train.X), box.project(box.corners)[:, :2]
+        seen, slots = box.project(lifted), scene.data.slots[train.y]
+        normals, offsets = scene.model.planes
+        behind = (lifted @ normals[0] + offsets[0]) * (box.rotation[2] @ normals[0]) < 0
+        order = np.argsort(seen[:, 2])
+
+        def layer(key: str, rows: Array) -> Points:
+            sizes = (9 + 2.5 * seen[rows, 2]).round() * (1 if len(seen) < 1000 else 0.5)
+            return Points(
+                key, seen[rows, :2], slots[rows], slots[rows], sizes, rows=train.ids[rows]
+            )
+
+        tips = np.diag(box.high * 1.08)
+        # The middle axis is named at its near end, where no points lie.
+        named = box.project(tips * np.array([[1.12], [-1.5], [1.08]]))[:, :2]
+        starts = box.project(np.diag(box.low))[:, :2]
+        marks: list[Mark] = [
+            Segments("box", corners[EDGES[:, 0]], corners[EDGES[:, 1]], "faint", alpha=0.7),
+            Segments("axes", starts, box.project(tips)[:, :2], "muted", 1.3, arrow=True),
+            layer("behind", order[behind[order]]),
+        ]
+        for index in range(len(normals) if len(normals) <= 3 else 0):
+            polygon = box.project(box.cut(normals[index], offsets[index]))[:, :2]
+            marks += [
+                Area(f"plane {index}", polygon, "accent", 0.22, label="separating plane"),
+                Lines(f"rim {index}", np.vstack([polygon, polygon[:1]]), "accent", 1.4),
+            ]
+        marks += [
+            layer("before", order[~behind[order]]),
+            Text("axis names", named, AXES, "muted", 13, backed=True),
+            Points("pair", seen[_pair(scene), :2], "ink", "ring", 18),
+            _pair_labels(seen[_pair(scene), :2], ("φ(a)", "φ(b)")),
+        ]
+        reach = Axis(range=(-0.9, 0.9))
+        notes = ("Planes are not drawn for so many classes.",) * (len(normals) > 3)
+        return Plot(
+            marks, reach, reach, equal=True, axes=False, drag=DragToTurn(box.turn, box.tilt),
+            notes=notes,
+        )  # fmt: skip
+
+    @panel("Two ways to one number")
+    def identity(self, scene: LiftScene) -> Panel:
+        points = scene.data.train.X[_pair(scene)]
+        (a, b), (lifted_a, lifted_b) = points, lift(points)
+
+        def listed(vector: Array) -> str:
+            return ", ".join(number(x, 2) for x in vector[:3]) + ", …" * (len(vector) > 3)
+
+        rows = {
+            "a": listed(a),
+            "b": listed(b),
+            "φ(a)": listed(lifted_a),
+            "φ(b)": listed(lifted_b),
+            "φ(a)·φ(b)": number(lifted_a @ lifted_b, 6),
+            "(a·b)²": number((a @ b) ** 2, 6),
+        }
+        return Table(
+            tuple((text,) for text in rows.values()), row_names=tuple(rows), fill=("accent",) * 6,
+            fill_alpha=np.array([0, 0, 0, 0, 0.16, 0.16]),
+        )  # fmt: skip
+
+    @panel("Kernel matrix")
+    def matrix(self, scene: LiftScene) -> Panel:
+        """Sorted by class, and within a class by direction, so that its pattern shows."""
+        train, pair = scene.data.train, _pair(scene)
+        rows = np.unique(
+            np.linspace(0, len(train) - 1, min(len(train), MOST_IN_MATRIX)).astype(int)
+        )
+        angles = np.arctan2(train.X[rows, -1], train.X[rows, 0])
+        rows = rows[np.lexsort((angles, train.y[rows]))]
+        K, n = quadratic_kernel(train.X[rows], train.X[rows]), len(rows)
+        slots, strip = scene.data.slots[train.y[rows]], 0.05 * n
+        marks: list[Mark] = [
+            Image("matrix", Ramp(np.sqrt(K / (K.max() or 1.0))), (0, 0, n, n)),
+            Image("row classes", slots[:, None], (-1.4 * strip, 0, -0.4 * strip, n)),
+            Image("column classes", slots[None], (0, -1.4 * strip, n, -0.4 * strip)),
+        ]
+        if np.isin(pair, rows).all():
+            cell = np.array([[np.argmax(rows == place) + 0.5 for place in pair[::-1]]])
+            marks.append(Points("cell", cell, "ink", "ring", 11))
+        return Plot(
+            marks, Axis(range=(-1.5 * strip, n)), Axis(range=(n, -1.5 * strip)), equal=True,
+            axes=False, drag=DragInMatrix(rows), stats=(("max", number(K.max())),),
+            notes=(f"{n} of {len(train):,} points.",) * (n < len(train)),
+        )  # fmt: skip
+
+    def report(self, scene: LiftScene) -> dict[str, Any]:
+        (normals, offsets), points = scene.model.planes, scene.data.train.X[_pair(scene)]
+        return {
+            "normals": normals,
+            "offsets": offsets,
+            "lifted_product": lift(points)[0] @ lift(points)[1],
+            "kernel": quadratic_kernel(points, points)[0, 1],
+        }
+
+    def equivalent(self, scene: LiftScene) -> Equivalent:
+        arguments = f"kernel='poly', degree=2, gamma=1, coef0=0, C={scene.algorithm.C!r}"
+        return Equivalent(f"from sklearn.svm import SVC\nmodel = SVC({arguments})")

@@ -1,0 +1,272 @@
+"""The perceptron: each mistake, the vector that it adds, and the bound on their number."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos import weight_space as space
+from playground.demos.coefficients import sum_in_words
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import data_points, point_size, step_plot
+from playground.demos.kinds.classifier import mistakes
+from playground.demos.linear.levels import zero_line
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.linear.perceptron import Perceptron, PerceptronModel, margins
+from playground.engine.linear.separation import Separation, separation
+from playground.figure.edits import NewSeed, SetSettings
+from playground.figure.marks import Handles, Lines, Mark, Points, Rule, Segments, curve
+from playground.figure.panels import CANVAS, Answer, Axis, Button, Panel, Plot, Stats
+from playground.figure.text import count, number
+
+PerceptronScene = Scene[Perceptron, PerceptronModel]
+
+
+def _codes(scene: PerceptronScene) -> Array:
+    return np.searchsorted(scene.model.classes, scene.data.train.y)
+
+
+def _separation(scene: PerceptronScene) -> Separation | None:
+    model = scene.model
+    return scene.fit.memo("separation", lambda: separation(model.X, _codes(scene), model.kernel))
+
+
+def _place(model: PerceptronModel) -> Array:
+    """The first two weights of the last vector."""
+    weights = model.weights
+    return np.zeros(2) if weights is None else weights[:2, -1]
+
+
+def _loss(model: PerceptronModel, codes: Array) -> float:
+    return float(np.maximum(-margins(model.decision_function(model.X), codes), 0).mean())
+
+
+class PerceptronDemo(Demo[Perceptron, PerceptronModel]):
+    id = "perceptron"
+    title = "Perceptron"
+    algorithm = Perceptron
+    example = Example("blobs:n=40,classes=2,noise=1")
+    beside = "weights"
+    first_panels = ("bound", "loss", "confusion")
+    pace = 1.2
+    explanation = Explanation(
+        "Visit the points in turn. When one is on the wrong side, add its vector (x, 1) to w, or "
+        "subtract it for the first class. If the points lie within R of the origin and some line "
+        "clears them all by γ, a start at zero makes at most (R/γ)² mistakes. The dual form only "
+        "counts each point’s mistakes, so it can use a kernel.",
+        r"y\, w \cdot x \le 0:\ \ w \leftarrow w + y\, x"
+        "\n"
+        r"L = \frac{1}{N}\sum_i \max(0, -y_i\, w \cdot x_i)",
+        (
+            "Rewind and step. Each mistake adds one arrow in weight space.",
+            "Drag the start in weight space. It ends on another line.",
+            "Drag a point deep into the other class: it cycles. The dual form’s RBF kernel copes.",
+        ),
+    )
+
+    def points(self, scene: PerceptronScene) -> list[Mark]:
+        if scene.model.kernel is None:
+            return super().points(scene)
+        most = max(4.0, scene.last.counts.max())
+        sizes = point_size(scene.data) * (0.65 + 1.9 * np.sqrt(scene.model.counts / most))
+        return [*data_points(scene.data, sizes), mistakes(scene)]
+
+    def over(self, scene: PerceptronScene) -> list[Mark]:
+        model, data = scene.model, scene.data
+        if model.row is None:
+            return []
+        before, xy = scene.history[scene.step - 1], data.train.xy[[model.row]]
+        marks: list[Mark] = []
+        if len(model.classes) == 2:
+            straight = model.weights is not None
+            line = zero_line(scene, lambda X: before.decision_function(X)[:, 0], straight)
+            marks.append(Lines("before", line, "muted", 1.4, "dashed", label="before"))
+        if model.weights is not None:
+            origin = data.to_canvas(np.zeros((1, model.X.shape[1])))
+            marks.append(Segments("vector", origin, xy, "accent", 2.4, arrow=True))
+        return [
+            *marks,
+            Points("flash", xy, "accent", size=34, alpha=0.22),
+            Points("updated", xy, "accent", "ring", 34, label="this update"),
+        ]
+
+    def stats(self, scene: PerceptronScene) -> Stats:
+        return (*super().stats(scene), ("updates", f"{scene.model.mistakes:,}"))
+
+    def buttons(self, scene: PerceptronScene) -> tuple[Button, ...]:
+        algorithm = scene.algorithm
+        if algorithm.shuffle or (algorithm.form, algorithm.init) == ("primal", "random"):
+            return (Button("New start", "Draw the random choices again.", NewSeed()),)
+        if algorithm.form == "dual":
+            return ()
+        return (
+            Button("Random start", "Start from random weights.", SetSettings({"init": "random"})),
+        )
+
+    def caption(self, scene: PerceptronScene) -> str:
+        model, train = scene.model, scene.data.train
+        wrong = int((margins(model.decision_function(model.X), _codes(scene)) <= 0).sum())
+        left = f"{wrong:,} of {count(len(train), 'point')}"
+        if model.status == "start":
+            if model.state.any():
+                return f"The first weights put {left} on the wrong side."
+            return "It starts at zero, so the first point counts as a mistake."
+        passes = count(-(-model.visits // len(train)), "pass", "passes")
+        if model.row is None:
+            done = f"after {count(model.mistakes, 'update')} in {passes}"
+            if model.status == "converged":
+                return f"Converged {done}: every training point is on its own side."
+            return f"{'Cycling' if model.status == 'cycling' else 'Stopped'} {done}: {left} wrong."
+        name = scene.data.classes[train.y[model.row]]
+        if model.kernel is not None:
+            move = f"its count α rises to {model.counts[model.row]:.0f}"
+        elif len(model.classes) > 2:
+            move = f"its vector is added to {name}’s weights and taken from the rival’s"
+        else:
+            move = f"its vector is {'added to' if _codes(scene)[model.row] else 'taken from'} w"
+        return (
+            f"Mistake {model.mistakes:,} is a point of {name}, so {move}. That leaves {left} wrong."
+        )
+
+    def why(self, scene: PerceptronScene, xy: Array) -> Answer:
+        answer, model, data = super().why(scene, xy), scene.model, scene.data
+        X = data.to_model(xy[None])
+        f = model.decision_function(X)[0]
+        best = int(f.argmax())
+        whose = "The score" if len(f) == 1 else "Its score, the highest,"
+        if model.kernel is None:
+            w = model.state[:, best]
+            terms = sum_in_words(w[-1], w[:-1] * X[0], data.feature_names)
+            return replace(
+                answer, sentence=f"{answer.sentence} {whose} is {terms} = {number(f[best])}."
+            )
+        pulls = model.kernel(X, model.X)[0] * model.state[:, best]
+        strength = np.abs(pulls) / (np.abs(pulls).max() or 1.0)
+        drawn = np.argsort(-strength)[: min(60, int((strength > 0.02).sum()))]
+        spokes = Segments(
+            "pulls", np.tile(xy, (len(drawn), 1)), data.train.xy[drawn],
+            data.slots[data.train.y[drawn]], 0.6 + 4 * strength[drawn], alpha=0.6,
+        )  # fmt: skip
+        reason = (
+            f" Past mistakes pull {number(pulls[pulls > 0].sum())} up and "
+            f"{number(-pulls[pulls < 0].sum())} down, and b = {number(model.state[:, best].sum())}."
+            f" {whose} is {number(f[best])}."
+        )
+        return Answer(answer.sentence + reason, marks={CANVAS: [spokes, *answer.marks[CANVAS]]})
+
+    @panel("Weight space")
+    def weights(self, scene: PerceptronScene) -> Panel:
+        """With a kernel the weights cannot be drawn, and the counts α take their place."""
+        model, weights = scene.model, scene.model.weights
+        if weights is None:
+            return self._counts(scene)
+        rows, notes = space.contour_rows(len(model.X))
+        X, codes = model.X[rows], _codes(scene)[rows]
+        f, columns = model.decision_function(X), np.column_stack([X, np.ones(len(X))])[:, :2]
+        if f.shape[1] == 1:
+            f = np.column_stack([np.zeros(len(f)), f])
+        rival = f[:, :-1].max(axis=1)
+        # Only the last class's score moves, so each point's loss is max(scores) − its own score.
+        is_last, own = codes == f.shape[1] - 1, f[np.arange(len(f)), codes]
+
+        def surface(places: Array) -> Array:
+            last = f[:, -1] + (places - weights[:2, -1]) @ columns.T
+            return np.asarray((np.maximum(last, rival) - np.where(is_last, last, own)).mean(axis=1))
+
+        visited = np.array([_place(step) for _, step in scene.history.sample(100)])
+        path = np.array([_place(step) for _, step in scene.history.sample(300, scene.step)])
+        marks: list[Mark] = [Segments("w", np.zeros((1, 2)), path[-1:], "muted", 1.2, "dashed")]
+        room = 0.6 * np.sqrt((columns**2).mean(axis=0))
+        names = [f"weight of {name}" for name in scene.data.feature_names[:2]] + ["bias"]
+        if weights.size > 2:
+            notes += (f"{count(weights.size - 2, 'other weight')} held as in this step.",)
+        drag = space.DragPair("start", {"init": "manual"}) if model.kernel is None else None
+        plot = space.weight_space(
+            scene, surface, space.weight_window(np.vstack([visited, [0, 0]]), room, 0.15),
+            (names[0], names[1]), path=path, marks=marks, drag=drag, notes=notes,
+            equal=bool(room.max() < 4 * room.min()),
+        )  # fmt: skip
+        top: list[Mark] = [Points("now", path[-1:], "accent", size=11, label="w")]
+        if model.row is not None:
+            before = _place(scene.history[scene.step - 1])[None]
+            top.append(Segments("added", before, path[-1:], "accent", 2.6, arrow=True))
+        if drag:
+            top.append(Points("origin", path[:1], hollow=True, label="start"))
+            top.append(Handles("start", path[:1], (drag,), "ink"))
+        last = scene.data.classes[model.classes[-1]]
+        title = f"Weight space of {last}" if len(model.classes) > 2 else ""
+        return replace(plot, marks=[*plot.marks, *top], title=title)
+
+    def _counts(self, scene: PerceptronScene) -> Panel:
+        train, counts = scene.data.train, scene.model.counts
+        slots, places = scene.data.slots[train.y], np.arange(len(counts))
+        marks: list[Mark] = [
+            Segments("stems", curve(places, 0 * counts), curve(places, counts), slots, 1.6),
+            Points("counts", curve(places, counts), slots, slots, 8, rows=train.ids),
+        ]
+        top = max(3.0, scene.last.counts.max())
+        up = Axis("mistakes α", (-0.05 * top, 1.1 * top), whole=True)
+        return Plot(marks, Axis("training point", whole=True), up, title="Dual weights")
+
+    @panel("Mistakes")
+    def bound(self, scene: PerceptronScene) -> Panel:
+        # A kernel's margin costs too much to follow a drag.
+        found = None if scene.preview and scene.model.weights is None else _separation(scene)
+        steps = [step for _, step in scene.history.sample(150) if step.mistakes]
+        made = np.array([(step.visits, step.mistakes) for step in steps], float).reshape(-1, 2)
+        model, bound = scene.model, found.mistake_bound if found else np.inf
+        marks: list[Mark] = [
+            Lines("made", made, "accent"),
+            Points("now", np.array([[model.visits, model.mistakes or np.nan]]), "accent", size=8),
+        ]
+        stats: Stats = ()
+        top, notes = max(2.0, scene.last.mistakes), tuple[str, ...]()
+        if found and found.margin:
+            marks.append(Rule("bound", y=bound, color="warn", width=1.6, label="bound (R/γ)²"))
+            stats, top = (("R", number(found.radius)), ("γ", number(found.margin))), max(top, bound)
+            if scene.history[0].state.any():
+                notes = ("The bound is for a start at zero.",)
+        elif not scene.preview:
+            notes = ("No margin, so no bound." if found else "Too large to find the margin.",)
+        x, y = Axis("points visited", whole=True), Axis("mistakes", (0.7, 2 * top), log=True)
+        return Plot(marks, x, y, stats=stats, notes=notes)
+
+    @panel("Perceptron loss")
+    def loss(self, scene: PerceptronScene) -> Panel:
+        codes, most = _codes(scene), 30 if scene.preview or len(scene.model.X) > 1000 else 150
+        losses = scene.fit.memo(
+            ("losses", most, len(scene.history)),
+            lambda: scene.series(lambda model: _loss(model, codes), most),
+        )
+        stats = (("loss", number(_loss(scene.model, codes))),)
+        return step_plot(scene, [Lines("loss", losses, "accent")], Axis("loss"), stats)
+
+    def report(self, scene: PerceptronScene) -> dict[str, Any]:
+        model, weights, found = scene.model, scene.model.weights, _separation(scene)
+        report: dict[str, Any] = {
+            "mistakes": model.mistakes,
+            "converged": model.status == "converged",
+            "radius": found.radius if found else None,
+            "margin": found.margin if found else None,
+            "mistake_bound": found.mistake_bound if found else None,
+        }
+        if weights is not None:
+            w = weights[:, 0] if len(model.classes) == 2 else weights.T
+            restated = scene.data.encoder.linear_model(w[..., :-1], w[..., -1])
+            report["coefficients"], report["intercept"] = restated
+        if model.kernel is not None:
+            report["counts"] = model.counts.astype(int)
+        return report
+
+    def equivalent(self, scene: PerceptronScene) -> Equivalent | None:
+        model = scene.model
+        if model.weights is None or len(model.classes) > 2 or scene.history[0].state.any():
+            return None
+        passes, shuffle = max(1, -(-model.visits // len(model.X))), scene.algorithm.shuffle
+        return Equivalent(
+            "from sklearn.linear_model import Perceptron\n"
+            f"model = Perceptron(shuffle={shuffle}, tol=None, max_iter={passes})",
+            exact=model.status == "converged" and not shuffle,
+        )

@@ -1,0 +1,203 @@
+"""The perceptron: visit the points in turn, and after each mistake add that point to w.
+
+    if y w·(x, 1) ≤ 0:   w ← w + y (x, 1)
+
+So w is a sum of training points, and the dual form keeps only how often each was added. It needs
+nothing but inner products, for which a kernel can stand in. Beyond two classes each has its own
+w, and a mistake is added to the right class's and taken from its best rival's.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import (
+    Algorithm,
+    Array,
+    Classifier,
+    Rng,
+    Task,
+    as_rows,
+    seeded,
+    training_classes,
+    training_rows,
+)
+from playground.engine.errors import InputError
+from playground.engine.kernels import Kernel, KernelSettings
+from playground.engine.linear.separation import separable, with_ones
+from playground.engine.settings import setting
+
+Status = Literal["start", "update", "converged", "cycling", "limit"]
+INSEPARABLE = "No line separates these classes, so the perceptron cycles and never settles."
+_PRIMAL, _DUAL = {"form": ("primal",)}, {"form": ("dual",)}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PerceptronModel(Classifier):
+    X: Array
+    kernel: Kernel | None  # None for the primal form
+    state: Array  # primal: (features + 1, vectors). Dual: signed counts, (points, vectors)
+    status: Status
+    mistakes: int = 0
+    visits: int = 0
+    row: int | None = None  # the point that this step got wrong
+
+    @property
+    def weights(self) -> Array | None:
+        """(w, b) as columns, or None where they live in a kernel's feature space."""
+        if self.kernel is None:
+            return self.state
+        return with_ones(self.X).T @ self.state if self.kernel.name == "linear" else None
+
+    @property
+    def counts(self) -> Array:
+        """α in the dual form: how often each point was a mistake."""
+        return np.asarray(np.abs(self.state).max(axis=1))
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """Shape (points, vectors): one vector for two classes, else one for each."""
+        if self.kernel is None:
+            return np.asarray(as_rows(X) @ self.state[:-1] + self.state[-1])
+        used = self.state.any(axis=1)
+        sums = self.kernel.expand(as_rows(X), self.X[used], self.state[used])
+        return np.asarray(sums + self.state.sum(axis=0))
+
+    def scores(self, X: ArrayLike) -> Array:
+        f = self.decision_function(X)
+        return np.hstack([-f, f]) if f.shape[1] == 1 else f
+
+
+def margins(f: Array, codes: Array) -> Array:
+    """y·f(x) for two classes. Beyond two, the right class's lead over its best rival."""
+    if f.shape[1] == 1:
+        return np.asarray(np.where(codes, f[:, 0], -f[:, 0]))
+    own = codes[:, None] == np.arange(f.shape[1])
+    return np.asarray(f[own] - np.where(own, -np.inf, f).max(axis=1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Perceptron(Algorithm[PerceptronModel]):
+    """One step is one mistake and its update."""
+
+    form: str = setting(
+        "primal", "Form", "Keep the weights, or keep each point’s count of mistakes.",
+        choices={"primal": "Primal", "dual": "Dual"},
+    )  # fmt: skip
+    kernel: str = setting(
+        "rbf", "Kernel", "What stands in for the inner product of two points.",
+        choices={"linear": "Linear", "polynomial": "Poly", "rbf": "RBF"}, when=_DUAL,
+    )  # fmt: skip
+    gamma: float | None = setting(
+        None, "Kernel sharpness γ",
+        "Larger values give each point a shorter reach. Auto is 1 over the total variance.",
+        kind="float", min=1e-24, max=1e24, log=True, slider=(0.01, 100), none="auto",
+        when=_DUAL | {"kernel": ("polynomial", "rbf")},
+    )  # fmt: skip
+    degree: int = setting(
+        3, "Degree", "The highest power in the polynomial kernel.",
+        min=1, max=8, when=_DUAL | {"kernel": ("polynomial",)},
+    )  # fmt: skip
+    init: str = setting(
+        "zero", "Start", "The first weights. The mistake bound is for a start at zero.",
+        choices={"zero": "Zero", "random": "Random", "manual": "By hand"}, when=_PRIMAL,
+    )  # fmt: skip
+    start: tuple[float, ...] = setting(
+        (1.0, 1.0), "First weights", "One for each feature, then the bias. The rest are zero.",
+        kind="numbers", min=-1e100, max=1e100, when=_PRIMAL | {"init": ("manual",)},
+    )  # fmt: skip
+    shuffle: bool = setting(False, "Shuffle", "Visit the points in a new order on each pass.")
+    max_updates: int = setting(
+        2000, "Most updates", "Give up after this many mistakes.",
+        min=1, max=1_000_000, log=True, advanced=True,
+    )  # fmt: skip
+    patience: int = setting(
+        100, "Patience", "After this many mistakes, give up if no line separates the classes.",
+        min=1, max=1_000_000, log=True, advanced=True,
+    )  # fmt: skip
+
+    task = Task.CLASSIFY
+
+    @property
+    def max_points(self) -> int | None:
+        return 20_000 if self.form == "dual" else None
+
+    def steps(self, X: Any, y: Any = None, rng: Rng | None = None) -> Iterator[PerceptronModel]:
+        X, rng = training_rows(X), seeded(rng)
+        classes, codes = training_classes(y, len(X))
+        A, vectors, kernel = with_ones(X), 1 if len(classes) == 2 else len(classes), None
+        if self.form == "dual":
+            chosen = KernelSettings(kernel=self.kernel, gamma=self.gamma, degree=self.degree)
+            kernel, state = chosen.kernel_for(X), np.zeros((len(X), vectors))
+            f = np.zeros(state.shape)
+        else:
+            state = self._first_weights(A, vectors, rng.spawn(1)[0])
+            f = A @ state
+        # A point on the boundary is a mistake, whatever the rounding.
+        tie = 1e-13 * (1 + (kernel or Kernel()).diagonal(X).max())
+        model = PerceptronModel(classes=classes, X=X, kernel=kernel, state=state, status="start")
+        yield model
+
+        seen, wrong, mistakes, visits = set[int](), margins(f, codes) <= tie, 0, 0
+        possible: bool | None = None
+        while wrong.any() and mistakes < self.max_updates:
+            if not self.shuffle and hash(f.tobytes()) in seen:
+                note = "It cycles: this pass would repeat an earlier one exactly, forever."
+                yield replace(model, status="cycling", row=None, notes=(note,))
+                return
+            seen.add(hash(f.tobytes()))
+            waiting = rng.permutation(len(X)) if self.shuffle else np.arange(len(X))
+            visits += len(X)
+            while mistakes < self.max_updates and (ahead := wrong[waiting]).any():
+                place = int(ahead.argmax())
+                row, waiting = int(waiting[place]), waiting[place + 1 :]
+                change = _correction(f[row], codes[row], tie)
+                if kernel is None:
+                    state = state + A[row, :, None] * change
+                    f = A @ state
+                else:
+                    state = state.copy()
+                    state[row] += change
+                    f = f + (kernel(X, X[row : row + 1]) + 1) * change
+                wrong, mistakes = margins(f, codes) <= tie, mistakes + 1
+                model = PerceptronModel(
+                    classes=classes, X=X, kernel=kernel, state=state, status="update", row=row,
+                    mistakes=mistakes, visits=visits - len(waiting),
+                )  # fmt: skip
+                yield model
+                if mistakes == min(self.patience, self.max_updates) and model.weights is not None:
+                    possible = separable(X, codes) if wrong.any() else True
+                    if possible is False:
+                        yield replace(model, status="cycling", row=None, notes=(INSEPARABLE,))
+                        return
+        if not wrong.any():
+            yield replace(model, status="converged", row=None)
+            return
+        note = f"Stopped at the limit of {self.max_updates:,} updates."
+        if possible:
+            note += " The classes are separable: allow more updates, or standardize."
+        yield replace(model, status="limit", row=None, notes=(note,))
+
+    def _first_weights(self, A: Array, vectors: int, rng: Rng) -> Array:
+        weights = np.zeros((A.shape[1], vectors))
+        if self.init == "random":
+            return np.asarray(
+                rng.normal(size=weights.shape) * np.sqrt((A**2).mean(axis=0))[:, None] * 2
+            )
+        if self.init == "manual":
+            if len(self.start) > len(weights):
+                raise InputError(f"start takes at most {len(weights)} numbers: w, then the bias.")
+            weights[: len(self.start), -1] = self.start
+        return weights
+
+
+def _correction(scores: Array, code: int, tie: float) -> Array:
+    """How much of the mistaken point each vector gains."""
+    if len(scores) == 1:
+        return np.array([1.0 if code else -1.0])
+    rivals, change = scores.copy(), np.zeros(len(scores))
+    rivals[code] = -np.inf
+    change[code], change[np.argmax(rivals >= rivals.max() - tie)] = 1.0, -1.0
+    return change

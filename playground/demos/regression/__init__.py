@@ -1,6 +1,21 @@
 """Regression."""
 
 from playground.demos.demo import AnyDemo
+from playground.demos.regression.bayesian_regression import BayesianRegressionDemo
+from playground.demos.regression.gaussian_process import GaussianProcessDemo
+from playground.demos.regression.knn_regression import KNNRegressionDemo
 from playground.demos.regression.least_squares import LeastSquaresDemo
+from playground.demos.regression.regularization import RegularizationDemo
+from playground.demos.regression.shrinkage import LassoDemo, RidgeDemo
+from playground.demos.regression.svr import SVRDemo
 
-DEMOS: tuple[AnyDemo, ...] = (LeastSquaresDemo(),)
+DEMOS: tuple[AnyDemo, ...] = (
+    LeastSquaresDemo(),
+    RidgeDemo(),
+    LassoDemo(),
+    RegularizationDemo(),
+    BayesianRegressionDemo(),
+    KNNRegressionDemo(),
+    GaussianProcessDemo(),
+    SVRDemo(),
+)

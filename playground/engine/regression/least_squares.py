@@ -172,17 +172,11 @@ class LeastSquares(DescentSettings, _Problem):
         else:
             moves = self._descent(loss, first, best)
 
-        notes: tuple[str, ...] = ()
-        if whitened.rank < len(w):
-            notes = (
-                f"The points fix only {whitened.rank} of the {len(w)} weights, so many curves "
-                "fit equally well. This is one with small weights.",
-            )
         for move in moves:
             yield LeastSquaresModel(
                 basis=basis, weights=move.weights, objective=loss, whitened=whitened,
                 optimum=optimum, loss=move.loss, status=move.status,
-                notes=notes + optimizers.descent_notes(move.status),
+                notes=whitened.notes + optimizers.descent_notes(move.status),
             )  # fmt: skip
 
     def _basis_for(self, X: Array) -> Basis:

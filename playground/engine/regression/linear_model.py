@@ -65,6 +65,15 @@ class Whitened:
         """With the intercept."""
         return 1 + int(self.mix.shape[1])
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if self.rank > len(self.means):
+            return ()
+        return (
+            f"The points fix only {self.rank} of the {len(self.means) + 1} weights, so many "
+            "curves fit equally well. This is one with small weights.",
+        )
+
     def weights(self, height: float, amounts: Array) -> Array:
         """The intercept and the weights of the function height + columns @ amounts."""
         w = self.mix @ amounts

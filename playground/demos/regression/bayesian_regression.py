@@ -1,0 +1,216 @@
+"""Bayesian regression: sampled curves beside the posterior that they are drawn from."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos import weight_space as space
+from playground.demos.coefficients import own_terms, own_units
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import step_plot
+from playground.demos.kinds.regressor import CURVE
+from playground.demos.regression.observing import SampleOptions, observed_field, observed_points
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.errors import InputError
+from playground.engine.regression.bayesian_regression import (
+    BayesianRegression,
+    BayesianRegressionModel,
+)
+from playground.engine.regression.linear_model import Whitened
+from playground.engine.settings import setting
+from playground.figure.colors import class_color
+from playground.figure.edits import DragSettings, SetSettings
+from playground.figure.marks import Handles, Lines, Mark, Points, curve, ellipse
+from playground.figure.panels import Answer, Axis, Button, Panel, Plot
+from playground.figure.text import count, number
+
+BayesScene = Scene[BayesianRegression, BayesianRegressionModel]
+RIDGE, YOURS = class_color(2), "accent"
+
+
+@dataclass(frozen=True, kw_only=True)
+class BayesianRegressionOptions(SampleOptions):
+    ridge: bool = setting(True, "Ridge fit", "Draw ridge regression with λ = σ² / (N τ²) on top.")
+    trial: tuple[float, ...] = setting(
+        (), "Your weights", "An intercept and a slope to try, dragged in weight space.",
+        kind="numbers", min=-1e100, max=1e100, hidden=True,
+    )  # fmt: skip
+
+
+def _samples(scene: BayesScene) -> Array:
+    return scene.model.sample(scene.options.samples, scene.fit.rng("samples"))
+
+
+def _ridge(model: BayesianRegressionModel) -> tuple[float, Array] | None:
+    """The matching penalty, and ridge's own solution for it."""
+    if not model.seen or len(model.prior) < 2:
+        return None
+    penalty = float(model.noise**2 / (model.seen * model.prior[1] ** 2))
+    whitened = Whitened.of(model.design[: model.seen, 1:], penalty)
+    return penalty, whitened.solve(model.y[: model.seen])
+
+
+def _trial(scene: BayesScene) -> Array | None:
+    """The dragged pair of weights, with the others at their likeliest given those."""
+    model, pair = scene.model, scene.options.trial
+    if len(pair) != 2 or len(model.weights) < 2:
+        return None
+    shift = np.linalg.pinv(model.root[:2]) @ (np.array(pair) - model.weights[:2])
+    return np.asarray(model.weights + model.root @ shift)
+
+
+class BayesianRegressionDemo(Demo[BayesianRegression, BayesianRegressionModel]):
+    id = "bayesian-regression"
+    title = "Bayesian regression"
+    algorithm = BayesianRegression
+    options = BayesianRegressionOptions
+    example = Example("line:n=8,noise=0.3")
+    beside = "posterior"
+    first_panels = ("evidence", "doubt", "residuals")
+    pace = 1.0
+    explanation = Explanation(
+        "Start with a prior over the weights, and let each point narrow it. Every place in the "
+        "posterior is a curve, and the band adds the noise to their disagreement. With a broad "
+        "prior on the intercept, the posterior’s peak is the ridge fit. The evidence averages the "
+        "likelihood over the prior, so it charges for weights that are not needed.",
+        r"p(w \mid D) \propto p(D \mid w)\ N(w;\, 0, \tau^2 I)"
+        "\n"
+        r"\lambda = \sigma^2 / (N \tau^2)",
+        (
+            "Clear the points, then add a few. Each one narrows the posterior.",
+            "Narrow the intercept’s prior to 0.02. The mean leaves the ridge fit.",
+            "Raise the degree to 6. The fit is closer, but the evidence is lower.",
+        ),
+    )
+
+    def field(self, scene: BayesScene) -> list[Mark]:
+        model, xs = scene.model, scene.view.xs(4)
+        design = model.basis.design(scene.data.along(xs))
+        marks = observed_field(scene, super().field(scene), xs, _samples(scene) @ design.T)
+        if scene.options.ridge and (ridge := _ridge(model)):
+            fit = curve(xs, design @ ridge[1])
+            marks.append(Lines("ridge", fit, RIDGE, 2.2, "dashed", label="ridge"))
+        if (trial := _trial(scene)) is not None:
+            marks.append(Lines("trial", curve(xs, design @ trial), YOURS, 2.4, label="yours"))
+        return marks
+
+    def points(self, scene: BayesScene) -> list[Mark]:
+        return observed_points(scene)
+
+    def buttons(self, scene: BayesScene) -> tuple[Button, ...]:
+        forget = Button("Forget my line", "Remove the dragged weights.", SetSettings({"trial": ()}))
+        return (forget,) if scene.options.trial else ()
+
+    def caption(self, scene: BayesScene) -> str:
+        model = scene.model
+        if not model.seen:
+            return "Before any point the posterior is the prior, and the curves are drawn from it."
+        index = min(1, len(model.weights) - 1)
+        names = (
+            "the intercept",
+            *(f"the weight of {name}" for name in own_terms(scene.data, model.basis)),
+        )
+        caption = (
+            f"After {count(model.seen, 'point')}, {names[index]} is {number(model.weights[index])} "
+            f"± {number(np.hypot.reduce(np.abs(model.root[index])), 2)}."
+        )
+        if ridge := _ridge(model):
+            gap = np.abs(model.design[: model.seen] @ (ridge[1] - model.weights)).max()
+            caption += (
+                f" At those points, ridge with λ = σ²/(Nτ²) = {number(ridge[0])} is within "
+                f"{number(gap, 2)} of the posterior mean."
+            )
+        return caption
+
+    def why(self, scene: BayesScene, xy: Array) -> Answer:
+        answer, model, X = super().why(scene, xy), scene.model, scene.data.along(xy[:1])
+        reason = (
+            f" That is the mean of all the posterior’s curves, which disagree here by "
+            f"{number(model.curve_sd(X)[0], 2)}. With the noise of {number(model.noise, 2)}, a new "
+            f"point has a standard deviation of {number(model.predictive_sd(X)[0], 2)}."
+        )
+        return replace(answer, sentence=answer.sentence + reason)
+
+    @panel("Posterior")
+    def posterior(self, scene: BayesScene) -> Panel:
+        """Over the intercept and the first weight, with rings at 1, 2 and 3 deviations."""
+        model = scene.model
+        if len(model.weights) < 2:
+            return Panel(message="Degree 0 has only an intercept. Raise the degree for a slope.")
+        mean, whiten = model.weights[:2], np.linalg.pinv(model.root[:2])
+        reach = 3.2 * np.sqrt((model.root[:2] ** 2).sum(axis=1))
+        window = space.weight_window(np.array([[0, 0], mean - reach, mean + reach]), margin=0.1)
+        marks: list[Mark] = [
+            Points("samples", _samples(scene)[:, :2], CURVE, size=7, label="samples")
+        ]
+        if model.seen:
+            before = replace(model, seen=model.seen - 1)
+            ring = ellipse(before.weights[:2], before.root[:2] @ before.root[:2].T, 2)
+            marks.append(Lines("before", ring, "muted", 1.3, "dashed", label="2 sd, a point ago"))
+        trial, others = _trial(scene), len(model.weights) - 2
+        plot = space.weight_space(
+            scene, lambda at: (((at - mean) @ whiten.T) ** 2).sum(axis=1) / 2, window,
+            ("intercept", f"weight of {own_terms(scene.data, model.basis)[0]}"),
+            here=mean if trial is None else trial[:2], drag=space.DragPair("trial"),
+            levels=(0.5, 2, 4.5), marks=marks, label="1, 2, 3 sd",
+            notes=(f"{count(others, 'other weight')} integrated out.",) * bool(others),
+        )  # fmt: skip
+        return replace(plot, title="Posterior" if model.seen else "Prior")
+
+    @panel("Evidence")
+    def evidence(self, scene: BayesScene) -> Panel:
+        model, algorithm = scene.model, scene.algorithm
+        if not model.seen:
+            return Panel(message="Without points, no degree is favored.")
+        X, y, found = scene.data.train.X[: model.seen], model.y[: model.seen], []
+        for degree in range(10):
+            try:
+                other = replace(algorithm, degree=degree, noise=model.noise).posterior(X, y)
+            except InputError:
+                break
+            found.append(other.log_evidence)
+        xy, best = curve(np.arange(len(found)), np.array(found)), int(np.argmax(found))
+        # A degree that is far too low scores so badly that it would flatten the rest.
+        depth = max(10.0, 1.6 * (found[best] - min(found[best:])))
+        low = max(min(found), found[best] - depth)
+        room = 0.12 * (found[best] - low) or 1.0
+        cursor = np.array([[algorithm.degree, 0]])
+        marks: list[Mark] = [
+            Lines("evidence", xy, "accent"),
+            Points("degrees", xy, "accent", size=6),
+            Handles("degree", cursor, (DragSettings(x="degree"),), "ink", line="vertical"),
+        ]
+        return Plot(
+            marks, Axis("degree", (-0.4, 9.4), whole=True),
+            Axis("log evidence", (low - room, found[best] + 2 * room)),
+            stats=(("best degree", str(best)),),
+        )  # fmt: skip
+
+    @panel("Doubt about the weights", live=False)
+    def doubt(self, scene: BayesScene) -> Panel:
+        names = ("intercept", *own_terms(scene.data, scene.model.basis))[:2]
+        steps = scene.history.sample(30)
+        sds = np.array([np.linalg.norm(model.root[:2], axis=1) for _, model in steps])
+        at = np.array([step for step, _ in steps])
+        curves = [
+            Lines(f"sd {j}", curve(at, sds[:, j]), class_color(3 + j), label=name)
+            for j, name in enumerate(names)
+        ]
+        return step_plot(scene, curves, Axis("sd", log=True))
+
+    def report(self, scene: BayesScene) -> dict[str, Any]:
+        model, ridge = scene.model, _ridge(scene.model)
+        weights = own_units(scene.data, model.basis, model.weights)
+        root = own_units(scene.data, model.basis, model.root.T)
+        return {
+            "intercept": weights[0],
+            "coefficients": weights[1:],
+            "terms": own_terms(scene.data, model.basis),
+            "covariance": root.T @ root,
+            "noise": model.noise,
+            "log_evidence": model.log_evidence,
+            "ridge_penalty": ridge[0] if ridge else None,
+        }

@@ -1,0 +1,200 @@
+"""A Gaussian process: functions from its prior and posterior, and its marginal likelihood."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.regressor import CURVE
+from playground.demos.regression.observing import SampleOptions, observed_field, observed_points
+from playground.demos.regression.pulls import up_and_down, with_spokes
+from playground.demos.scene import Scene
+from playground.engine.base import Array, spread
+from playground.engine.regression.gaussian_process import (
+    GaussianProcess,
+    GaussianProcessModel,
+    log_likelihoods,
+    spectrum,
+)
+from playground.figure.colors import class_color
+from playground.figure.contours import contour_lines
+from playground.figure.edits import Drag, Edit, NewSeed, SetSettings
+from playground.figure.marks import Area, Handles, Lines, Mark, Points, band, curve
+from playground.figure.panels import Answer, Axis, Button, Panel, Plot, Stats
+from playground.figure.text import count, number
+
+ProcessScene = Scene[GaussianProcess, GaussianProcessModel]
+MOST_MAPPED, MOST_MAPPED_LIVE = 200, 60
+DROPS = (0.5, 2, 5, 10, 20, 50)  # in log likelihood, below the best
+
+
+@dataclass(frozen=True)
+class DragHyperparameters(Drag):
+    amplitude: float
+
+    def edit(self, path: Array) -> Edit:
+        length, noise = path[-1].tolist()
+        values = {"length_scale": length, "noise": noise, "amplitude": self.amplitude}
+        return SetSettings(values | {"tune": False})
+
+
+def _decades(unit: float, below: float, above: float, steps: int) -> Array:
+    """Around `unit`, with ends that hold still while it changes a little."""
+    middle = round(2 * float(np.log10(unit))) / 2
+    return np.logspace(middle - below, middle + above, steps)
+
+
+class GaussianProcessDemo(Demo[GaussianProcess, GaussianProcessModel]):
+    id = "gaussian-process"
+    title = "Gaussian process"
+    algorithm = GaussianProcess
+    options = SampleOptions
+    example = Example("sine:n=14,noise=0.2")
+    first_panels = ("prior", "likelihood", "kernel")
+    pace = 1.0
+    explanation = Explanation(
+        "Put a prior on the function itself: its values at any places are jointly Gaussian, and "
+        "the kernel says how alike they are. Each point pins the functions down nearby, while far "
+        "from the points the prior returns. The marginal likelihood scores a length scale and a "
+        "noise level without any held-out points.",
+        r"\mu(x) = k(x)^T (K + \sigma^2 I)^{-1} y" "\n" r"k(a,b) = s^2 e^{-\|a-b\|^2 / 2\ell^2}",
+        (
+            "Rewind to the prior, and step. The band pinches at each new point.",
+            "Lower the length scale to 0.1. The mean falls back to zero between points.",
+            "Tune by likelihood. The handle moves to the top of the hill.",
+        ),
+    )
+
+    def field(self, scene: ProcessScene) -> list[Mark]:
+        xs, wanted = scene.view.xs(7), scene.options.samples
+        samples = np.empty((0, len(xs)))
+        if wanted:
+            samples = scene.model.sample(scene.data.along(xs), wanted, scene.fit.rng("samples"))
+        return observed_field(scene, super().field(scene), xs, samples)
+
+    def points(self, scene: ProcessScene) -> list[Mark]:
+        return observed_points(scene)
+
+    def stats(self, scene: ProcessScene) -> Stats:
+        return (*super().stats(scene), ("log likelihood", number(scene.model.log_likelihood)))
+
+    def buttons(self, scene: ProcessScene) -> tuple[Button, ...]:
+        return (Button("New curves", "Sample other functions.", NewSeed()),)
+
+    def caption(self, scene: ProcessScene) -> str:
+        model = scene.model
+        chosen = (
+            f"ℓ = {number(model.kernel.length)}, amplitude {number(model.kernel.amplitude)} and "
+            f"noise {number(model.noise)}"
+        )
+        if not model.seen:
+            return f"Before any point, the curves are drawn from the prior, with {chosen}."
+        if model.seen < len(model.X):
+            return (
+                f"Point {model.seen:,} lay {number(abs(model.surprises[model.seen - 1]), 2)} "
+                "standard deviations from the forecast. The curves now have to pass near it."
+            )
+        return (
+            f"Given {count(model.seen, 'point')}, with {chosen}, the log marginal likelihood is "
+            f"{number(model.log_likelihood, 4)}."
+        )
+
+    def why(self, scene: ProcessScene, xy: Array) -> Answer:
+        model, X = scene.model, scene.data.along(xy[:1])
+        pulls = model.pulls(X)[0]
+        reason = (
+            f"From the prior mean of {number(model.level)}, the points {up_and_down(pulls)}. The "
+            f"function’s standard deviation here is {number(model.curve_sd(X)[0], 2)}, against the "
+            f"prior’s {number(model.kernel.amplitude, 2)}."
+        )
+        return with_spokes(scene, xy, super().why(scene, xy), np.arange(model.seen), pulls, reason)
+
+    @panel("Prior samples")
+    def prior(self, scene: ProcessScene) -> Panel:
+        prior, xs = replace(scene.model, seen=0), np.linspace(scene.view.x0, scene.view.x1, 130)
+        samples = prior.sample(scene.data.along(xs), 3, scene.fit.rng("prior samples"))
+        level, sd = prior.level, prior.kernel.amplitude
+        marks: list[Mark] = [Area("band", band(xs, level - 2 * sd, level + 2 * sd), CURVE, 0.12)]
+        marks += [
+            Lines(f"sample {i}", curve(xs, sample), class_color(i + 1), 1.5)
+            for i, sample in enumerate(samples)
+        ]
+        x = replace(scene.data.axis(0), range=(xs[0], xs[-1]))
+        return Plot(marks, x, Axis("f(x)", (level - 3.2 * sd, level + 3.2 * sd)))
+
+    @panel("Marginal likelihood")
+    def likelihood(self, scene: ProcessScene) -> Panel:
+        """Over the length scale and the noise, for all the points, at the present amplitude."""
+        model, train = scene.model, scene.data.train
+        if not len(train):
+            return Panel(message="Add some points.")
+        periodic = model.kernel.name == "periodic"
+        lengths = _decades(1.0 if periodic else spread(train.X), 1.5, 1, 31)
+        noises = _decades(spread(train.y[:, None]), 2, 0.75, 56)
+        marks: list[Mark] = []
+        if not scene.preview or len(train) <= MOST_MAPPED_LIVE:
+            marks += scene.fit.memo("hill", lambda: self._hill(scene, lengths, noises))
+        here = np.clip(
+            [[model.kernel.length, model.noise]], [lengths[0], noises[0]], [lengths[-1], noises[-1]]
+        )
+        drag = DragHyperparameters(model.kernel.amplitude)
+        return Plot(
+            [*marks, Handles("hyperparameters", here, (drag,), size=13)],
+            Axis("length scale ℓ", (lengths[0], lengths[-1]), log=True),
+            Axis("noise σ", (noises[0], noises[-1]), log=True),
+            drag=drag,
+            notes=(f"From {MOST_MAPPED} of the points.",) * (len(train) > MOST_MAPPED),
+        )
+
+    def _hill(self, scene: ProcessScene, lengths: Array, noises: Array) -> list[Mark]:
+        model, train = scene.model, scene.data.train
+        rows = scene.fit.rng("mapped").permutation(len(train))[:MOST_MAPPED]
+        X, y = train.X[rows], train.y[rows] - model.level
+        spectra = (spectrum(replace(model.kernel, length=length), X, y) for length in lengths)
+        scores = np.column_stack(
+            [log_likelihoods(values + noises[:, None] ** 2, squares) for values, squares in spectra]
+        )
+        up, across = np.unravel_index(scores.argmax(), scores.shape)
+        depth = np.sqrt(scores.max() - scores)  # close to a cone, which interpolates well
+        rings = 10 ** contour_lines(np.log10(lengths), np.log10(noises), depth, np.sqrt(DROPS))
+        return [
+            Lines("contours", rings, "accent", 1.2, alpha=0.7),
+            Points("top", np.array([[lengths[across], noises[up]]]), "warn", "star", 12),
+        ]
+
+    @panel("Kernel")
+    def kernel(self, scene: ProcessScene) -> Panel:
+        kernel = scene.model.kernel
+        ends = scene.data.along(np.array([scene.view.x0, scene.view.x1]))
+        gaps = np.linspace(0, float(np.linalg.norm(ends[1] - ends[0])) or 1.0, 200)
+        alike = kernel(gaps[:, None], np.zeros((1, 1)))[:, 0] / kernel.amplitude**2
+        marks: list[Mark] = [Lines("kernel", curve(gaps, alike), "accent")]
+        return Plot(marks, Axis("distance"), Axis("correlation", (-0.05, 1.05)))
+
+    def report(self, scene: ProcessScene) -> dict[str, Any]:
+        model = scene.model
+        return {
+            "length_scale": model.kernel.length,
+            "amplitude": model.kernel.amplitude,
+            "noise": model.noise,
+            "log_marginal_likelihood": model.log_likelihood,
+        }
+
+    def equivalent(self, scene: ProcessScene) -> Equivalent | None:
+        model, kernel = scene.model, scene.model.kernel
+        if model.level or not model.seen or (kernel.name == "periodic" and model.X.shape[1] > 1):
+            return None
+        shape = {
+            "rbf": f"RBF({kernel.length!r})",
+            "matern": f"Matern({kernel.length!r}, nu=1.5)",
+            "exponential": f"Matern({kernel.length!r}, nu=0.5)",
+            "periodic": f"ExpSineSquared({kernel.length!r}, {kernel.period!r})",
+        }[kernel.name]
+        return Equivalent(
+            "from sklearn.gaussian_process import GaussianProcessRegressor, kernels\n"
+            f"kernel = {kernel.amplitude**2!r} * kernels.{shape}\n"
+            f"model = GaussianProcessRegressor(kernel, alpha={model.noise**2!r}, optimizer=None)",
+            exact=model.seen == len(model.X),
+        )

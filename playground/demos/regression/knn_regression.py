@@ -1,0 +1,108 @@
+"""Nearest-neighbor regression: who is averaged, and the error against k."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.regression.pulls import with_spokes
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.neighbors.search import NeighborSearch, neighbor_weights, without_self
+from playground.engine.regression.knn_regression import KNNRegression, KNNRegressionModel
+from playground.figure.edits import DragSettings
+from playground.figure.marks import Boxes, Handles, Lines, Mark, curve
+from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot
+from playground.figure.text import count, number
+
+NeighborScene = Scene[KNNRegression, KNNRegressionModel]
+MOST_SCORED = 2000  # points behind each error curve
+
+
+class KNNRegressionDemo(Demo[KNNRegression, KNNRegressionModel]):
+    id = "knn-regression"
+    title = "Nearest-neighbor regression"
+    algorithm = KNNRegression
+    example = Example("sine:n=80,noise=0.3", test_fraction=0.25)
+    first_panels = ("against-k", "residuals", "scores")
+    explanation = Explanation(
+        "Predict the average of the k points nearest to x. With equal weights the curve is a "
+        "staircase, which steps wherever one neighbor replaces another. A small k follows the "
+        "noise, and a large k flattens the peaks. Beyond the last point it can only go on level.",
+        r"f(x) = \frac{\sum_i w_i\, y_i}{\sum_i w_i}" "\n" r"w_i = 1\ \text{ or }\ 1/d(x, x_i)^2",
+        (
+            "Drag k to 1. The training error is zero, but the test error rises.",
+            "Raise k to 60. The curve is the mean of all the points.",
+            "Choose 1/d² weights. The curve passes through every training point.",
+        ),
+    )
+
+    def caption(self, scene: NeighborScene) -> str:
+        model, among = scene.model, count(len(scene.model.y), "training point")
+        if model.search.k == 1:
+            return f"Each place takes the value of the nearest of {among}."
+        weights = "equal weights" if model.weights == "uniform" else "weights of 1/d²"
+        return (
+            f"Each place takes the mean of the {model.search.k} nearest of {among}, with {weights}."
+        )
+
+    def why(self, scene: NeighborScene, xy: Array) -> Answer:
+        model, data, view = scene.model, scene.data, scene.view
+        distances, (rows,) = model.search.nearest(data.along(xy[:1]))
+        values, radius = model.y[rows], number(distances[0, -1])
+        reason = f"That is the value of the nearest point, {radius} away."
+        if len(rows) > 1:
+            mean = "mean" if model.weights == "uniform" else "weighted mean"
+            reason = (
+                f"That is the {mean} of the {len(rows)} nearest, within {radius}, whose values run "
+                f"from {number(values.min())} to {number(values.max())}."
+            )
+        say = neighbor_weights(distances, model.weights)[0]
+        answer = with_spokes(scene, xy, super().why(scene, xy), rows, say, reason)
+        marks = answer.marks[CANVAS]
+        if data.train.X.shape[1] == 1:
+            reach = np.abs(data.train.xy[rows, 0] - xy[0]).max()
+            strip = np.array([[xy[0] - reach, view.y0, xy[0] + reach, view.y1]])
+            marks = [Boxes("reach", strip, "accent", 0.08), *marks]
+        return replace(answer, rows=data.train.ids[rows], marks={CANVAS: marks})
+
+    @panel("Error against k")
+    def against_k(self, scene: NeighborScene) -> Iterator[Panel | None]:
+        """One search for the largest k serves them all. Without a test set, leave one out."""
+        model, train, test = scene.model, scene.data.train, scene.data.test
+        most = min(max(100, model.search.k), len(train))
+        ks = np.unique(np.append(np.geomspace(1, most, 40).round().astype(int), model.search.k))
+        search, marks = NeighborSearch(train.X, most + 1), list[Mark]()
+        judge = ("test", "accent", test) if len(test) else ("left out", "accent", train)
+        for name, color, rows in [("train", "neutral", train), judge][: 1 + (len(train) > 1)]:
+            yield None
+            chosen = scene.fit.rng("scored").permutation(len(rows))[:MOST_SCORED]
+            distances, found = search.nearest(rows.X[chosen])
+            if name == "left out":
+                distances, found = without_self(distances, found, chosen)
+            errors = [model.average(distances[:, :k], found[:, :k]) - rows.y[chosen] for k in ks]
+            rmse = np.sqrt(np.mean(np.square(errors), axis=1))
+            marks.append(Lines(name, curve(ks, rmse), color, label=name))
+        cursor = np.array([[model.search.k, 0]])
+        marks.append(Handles("k", cursor, (DragSettings(x="k"),), "ink", line="vertical"))
+        sampled = max(len(train), len(test)) > MOST_SCORED
+        yield Plot(
+            marks, Axis("k", (0.9, 1.1 * most), log=True), Axis("RMSE"),
+            notes=(f"Scored on {MOST_SCORED:,} points.",) * sampled,
+        )  # fmt: skip
+
+    def report(self, scene: NeighborScene) -> dict[str, Any]:
+        return {"k": scene.model.search.k}
+
+    def equivalent(self, scene: NeighborScene) -> Equivalent:
+        model = scene.model
+        weights = "" if model.weights == "uniform" else ", weights=lambda d: 1 / (d * d + 1e-200)"
+        return Equivalent(
+            "from sklearn.neighbors import KNeighborsRegressor\n"
+            f"model = KNeighborsRegressor({model.search.k}{weights})",
+            # Repeated values make ties, which the two break differently.
+            exact=len(np.unique(scene.data.train.X[:, 0])) == len(model.y),
+        )

@@ -1,0 +1,193 @@
+"""Why the lasso's weights are zero and ridge's are steady: the ball, and the cloud."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground.demos import weight_space as space
+from playground.demos.declare import Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.regression.norm_ball import (
+    NormBallModel,
+    NormBallRegression,
+    bias_and_variance,
+    norm,
+    rim,
+    within_ball,
+)
+from playground.figure.colors import class_color
+from playground.figure.edits import Drag, DragSettings, Edit, NewSeed, SetSettings
+from playground.figure.marks import Area, Handles, Lines, Mark, Points, Rect, Rule, curve, ellipse
+from playground.figure.panels import Axis, Button, Panel, Plot, Table
+from playground.figure.text import count, fixed, number
+
+BallScene = Scene[NormBallRegression, NormBallModel]
+FITS = {
+    "least_squares": ("least squares", class_color(0)),
+    "ridge": ("ridge", class_color(2)),
+    "constrained": ("in the ball", class_color(1)),
+}
+BALL = class_color(1)
+
+
+@dataclass(frozen=True)
+class DragRim(Drag):
+    """The ball's edge follows the cursor."""
+
+    p: float
+
+    def edit(self, path: Array) -> Edit:
+        return SetSettings({"budget": float(norm(path[-1], self.p))})
+
+
+def _p(scene: BallScene) -> float:
+    return scene.algorithm.p or np.inf
+
+
+def _window(scene: BallScene) -> Rect:
+    corners = np.array([[-1, -1], [1, 1], scene.algorithm.truth])
+    return space.weight_window(corners, 0.5, margin=0)
+
+
+def _path(scene: BallScene) -> tuple[Array, Array]:
+    """The first sample's solution at every budget up to the one that frees it."""
+    model, p = scene.model, _p(scene)
+    budgets = np.linspace(0, float(norm(model.least_squares[0], p)), 100)
+    return budgets, scene.fit.memo(
+        "path", lambda: within_ball(model.moments[:1], model.least_squares[:1], p, budgets)
+    )
+
+
+class RegularizationDemo(Demo[NormBallRegression, NormBallModel]):
+    id = "regularization"
+    title = "The shape of a penalty"
+    algorithm = NormBallRegression
+    beside = "cloud"
+    first_panels = ("against-budget", "errors", "solutions")
+    explanation = Explanation(
+        "A penalty acts like a budget: the weights must stay inside a ball. The solution is where "
+        "the growing loss ellipse first touches it. A diamond is often touched at a corner, where "
+        "a weight is zero; a disc has no corners. The cloud repeats the fit on fresh samples, to "
+        "show what the bias buys.",
+        r"\min_w \frac{1}{N}\|y - Xw\|^2" "\n" r"(|w_1|^p + |w_2|^p)^{1/p} \le t",
+        (
+            "Drag the ball’s handle inward. The solution lands on a corner, and w₂ is zero.",
+            "Set p to 2 and shrink again. Both weights fade, and neither is zero.",
+            "Raise the correlation to 0.95. Least squares scatters; ridge stays tight.",
+        ),
+    )
+
+    def canvas(self, scene: BallScene) -> Panel:
+        model, p, budget = scene.model, _p(scene), scene.algorithm.budget
+        free, best = model.least_squares[0], model.constrained[0]
+        edge, excess = budget * rim(np.arange(513) / 64, p), model.loss(best) - model.least_loss[0]
+        touching = ellipse(free, np.linalg.inv(model.moments[0]) * max(0.0, excess))
+        marks: list[Mark] = [
+            Area("ball", edge, BALL, 0.22, label="budget"),
+            Lines("rim", edge, BALL),
+            Lines("touching", touching, "accent", 2.2),
+            Lines("route", _path(scene)[1], "ink", 1.2, "dotted"),
+            Points("free", free[None], class_color(0), size=11, label="least squares"),
+            Points("solution", best[None], "ink", "star", 17, label="solution"),
+            Handles("budget", budget * rim(np.array([5.0]), p), (DragRim(p),), BALL),
+        ]
+        stats = (("w₁", fixed(best[0], 2)), ("w₂", fixed(best[1], 2)))
+        return space.weight_space(
+            scene, model.loss, _window(scene), ("w₁", "w₂"), marks=marks, equal=True, stats=stats
+        )
+
+    def buttons(self, scene: BallScene) -> tuple[Button, ...]:
+        shapes = {"Diamond": 1.0, "Disc": 2.0, "Square": None}
+        return (
+            *(
+                Button(name, f"Set p to {number(p or np.inf)}.", SetSettings({"p": p}))
+                for name, p in shapes.items()
+            ),
+            Button("New sample", "Draw all the samples again.", NewSeed()),
+        )
+
+    def caption(self, scene: BallScene) -> str:
+        model, budget = scene.model, number(scene.algorithm.budget)
+        best, free = model.constrained[0], model.least_squares[0]
+        if np.array_equal(best, free):
+            return f"Least squares is within the budget of {budget}, so nothing shrinks."
+        where = "the ellipse touches the ball’s edge"
+        if not best.any():
+            where = "the ball is a point"
+        elif not best.all():
+            where = f"the solution is on an axis, so w{'₁' if best[1] else '₂'} is exactly 0"
+        return (
+            f"With a budget of {budget} {where}. The loss is {number(float(model.loss(best)))}, "
+            f"up from {number(model.least_loss[0])}."
+        )
+
+    @panel("Fresh samples")
+    def cloud(self, scene: BallScene) -> Panel:
+        truth = np.array([scene.algorithm.truth])
+        x0, y0, x1, y1 = space.weight_window(np.vstack([truth, [0, 0]]), 0.75, margin=0)
+        marks: list[Mark] = [Rule("across", y=0, color="faint"), Rule("up", x=0, color="faint")]
+        means: list[Mark] = []
+        for name, (label, color) in FITS.items():
+            cloud = getattr(scene.model, name)
+            marks.append(Points(name, cloud, color, size=5.5, alpha=0.5, label=label))
+            means.append(
+                Points(f"{name} mean", cloud.mean(axis=0)[None], "ink", "plus", 12, label="mean")
+            )
+        marks += [
+            Points("true", truth, hollow=True, label="truth"),
+            Handles("truth", truth, (space.DragPair("truth"),), "ink", 19),
+            *means,
+        ]
+        clouds = np.vstack([getattr(scene.model, name) for name in FITS])
+        beyond = int(((clouds < (x0, y0)) | (clouds > (x1, y1))).any(axis=1).sum())
+        notes = (f"{count(beyond, 'fit')} beyond the edges.",) * bool(beyond)
+        return Plot(marks, Axis("w₁", (x0, x1)), Axis("w₂", (y0, y1)), notes=notes)
+
+    @panel("Weights against budget")
+    def against_budget(self, scene: BallScene) -> Panel:
+        (budgets, weights), budget = _path(scene), scene.algorithm.budget
+        end = max(1.15 * budgets[-1], 1.02 * budget, 0.1)
+        budgets, weights = np.append(budgets, end), np.vstack([weights, weights[-1]])
+        marks: list[Mark] = [
+            Lines("first", curve(budgets, weights[:, 0]), class_color(3), label="w₁"),
+            Lines("second", curve(budgets, weights[:, 1]), class_color(4), label="w₂"),
+            Handles(
+                "budget",
+                np.array([[budget, 0]]),
+                (DragSettings(x="budget"),),
+                BALL,
+                line="vertical",
+            ),
+        ]
+        return Plot(marks, Axis("budget t", (0, end)), Axis("weight"))
+
+    @panel("Error in the weights")
+    def errors(self, scene: BallScene) -> Panel:
+        truth = np.array(scene.algorithm.truth)
+        parts = [bias_and_variance(getattr(scene.model, name), truth) for name in FITS]
+        return Table(
+            tuple((fixed(bias, 2), fixed(var, 2), fixed(bias + var, 2)) for bias, var in parts),
+            header=("bias²", "variance", "sum"),
+            row_names=tuple(label for label, _ in FITS.values()),
+        )
+
+    @panel("This sample")
+    def solutions(self, scene: BallScene) -> Panel:
+        model = scene.model
+        fits = [getattr(model, name)[0] for name in FITS]
+        return Table(
+            tuple(tuple(fixed(x, 2) for x in (*w, float(model.loss(w)))) for w in fits),
+            header=("w₁", "w₂", "loss"),
+            row_names=tuple(label for label, _ in FITS.values()),
+        )
+
+    def report(self, scene: BallScene) -> dict[str, Any]:
+        report = {}
+        for name in FITS:
+            cloud = getattr(scene.model, name)
+            bias, variance = bias_and_variance(cloud, np.array(scene.algorithm.truth))
+            report[name] = {"weights": cloud[0], "squared_bias": bias, "variance": variance}
+        return report

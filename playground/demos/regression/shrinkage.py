@@ -1,0 +1,183 @@
+"""Ridge and lasso: the fit, its weights, and their whole path against the penalty."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+
+from playground.demos.coefficients import coefficient_bars, own_terms
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.kinds.canvas import step_plot
+from playground.demos.kinds.kind import scored
+from playground.demos.regression.basis_demo import BasisDemo, on_powers
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.basis import Polynomial
+from playground.engine.regression.lasso import Lasso, LassoModel, lasso_path
+from playground.engine.regression.linear_model import LinearModel
+from playground.engine.regression.ridge import Ridge, RidgeModel, ridge_path
+from playground.figure.colors import class_color
+from playground.figure.edits import DragSettings
+from playground.figure.marks import Handles, Lines, Mark, Points, Rule, curve, joined
+from playground.figure.panels import Axis, Panel, Plot
+from playground.figure.text import count, number
+
+A = TypeVar("A", bound=Ridge | Lasso)
+M = TypeVar("M", bound=LinearModel)
+MOST_PATHS, MOST_NAMED = 120, 12
+TOO_WIDE = Panel(message=f"The path is drawn for at most {MOST_PATHS} weights.")
+DIABETES = Example("diabetes", test_fraction=0.25, standardize=True, all_features=True)
+
+
+class ShrinkageDemo(BasisDemo[A, M]):
+    example = DIABETES
+    beside = "path"
+
+    def trace(self, features: Array, y: Array) -> tuple[Array, Array]:
+        raise NotImplementedError
+
+    def _basis(self, scene: Scene[A, M]) -> Polynomial:
+        return Polynomial.of(scene.data.train.X, scene.algorithm.degree)
+
+    def _path(self, scene: Scene[A, M]) -> tuple[Array, Array] | None:
+        if len(scene.model.weights) - 1 > MOST_PATHS:
+            return None
+        train = scene.data.train
+        return scene.fit.memo(
+            "path", lambda: self.trace(self._basis(scene).features(train.X), train.y)
+        )
+
+    def _cursor(self, scene: Scene[A, M], penalties: Array) -> tuple[Handles, Axis]:
+        """A penalty beyond the path's ends, where nothing changes any more, sits at that end."""
+        place = np.array([[np.clip(scene.algorithm.penalty, penalties[-1], penalties[0]), 0]])
+        cursor = Handles("penalty", place, (DragSettings(x="penalty"),), "ink", line="vertical")
+        return cursor, Axis("penalty λ", (penalties[-1] / 1.3, penalties[0] * 1.3), log=True)
+
+    @panel("Path of the weights")
+    def path(self, scene: Scene[A, M]) -> Panel:
+        if not (path := self._path(scene)):
+            return TOO_WIDE
+        (penalties, weights), names = path, own_terms(scene.data, scene.model.basis)
+        cursor, across = self._cursor(scene, penalties)
+        marks: list[Mark] = [Rule("zero", y=0, color="faint", dash="solid")]
+        for slot in range(min(len(names), 20)):
+            xy = joined([curve(penalties, column) for column in weights.T[slot::20]])
+            label = names[slot] if len(names) <= MOST_NAMED else ""
+            marks.append(Lines(f"path {slot}", xy, class_color(slot), 1.8, label=label))
+        now = curve(cursor.xy[:, 0], scene.model.coefficients)
+        marks += [cursor, Points("now", now, np.arange(len(names)), size=8)]
+        reach = 1.1 * float(np.abs(weights).max()) or 1.0
+        stats = (("λ", number(scene.algorithm.penalty)),)
+        return Plot(marks, across, Axis("weight", (-reach, reach)), stats=stats)
+
+    @panel("Weights")
+    def coefficients(self, scene: Scene[A, M]) -> Panel:
+        weights = scene.model.weights[1:]
+        return coefficient_bars(self.terms(scene), weights, scene.size, np.arange(len(weights)))
+
+    @panel("Error against λ")
+    def errors(self, scene: Scene[A, M]) -> Panel:
+        if not (path := self._path(scene)):
+            return TOO_WIDE
+        (penalties, weights), basis, train = path, self._basis(scene), scene.data.train
+        means, marks = basis.features(train.X).mean(axis=0), list[Mark]()
+        for (rows, name), color in zip(scored(scene), ("neutral", "accent"), strict=False):
+            # The R of [Φ y] gives the same errors as all the rows.
+            table = np.column_stack([basis.features(rows.X) - means, rows.y - train.y.mean()])
+            R = np.asarray(np.linalg.qr(table, mode="r"))
+            errors = np.linalg.norm(R[:, -1] - weights @ R[:, :-1].T, axis=1) / np.sqrt(len(rows))
+            marks.append(Lines(name, curve(penalties, errors), color, label=name))
+        cursor, across = self._cursor(scene, penalties)
+        return Plot([*marks, cursor], across, Axis("RMSE"))
+
+
+class RidgeDemo(ShrinkageDemo[Ridge, RidgeModel]):
+    id = "ridge"
+    title = "Ridge regression"
+    algorithm = Ridge
+    first_panels = ("coefficients", "errors", "scores")
+    explanation = Explanation(
+        "Least squares, plus a price λ on the square of each weight; the intercept is free. The "
+        "weights shrink smoothly, most of all in the directions that the data barely fixes, but "
+        "none reaches zero. The price depends on a feature’s units, so standardize first.",
+        r"\frac{1}{N}\|y - Xw - b\|^2 + \lambda\|w\|^2",
+        (
+            "Drag the cursor to the right. The weights fade, but none becomes zero.",
+            "Set λ to 0. The correlated s1 and s2 get large weights of opposite sign.",
+            "Set the degree to 3. With 285 weights, λ = 1 tests far better than λ = 0.001.",
+        ),
+    )
+
+    def trace(self, features: Array, y: Array) -> tuple[Array, Array]:
+        return ridge_path(features, y)
+
+    def caption(self, scene: Scene[Ridge, RidgeModel]) -> str:
+        model = scene.model
+        return (
+            f"At λ = {number(scene.algorithm.penalty)} the weights have length "
+            f"{number(np.hypot.reduce(np.abs(model.coefficients)))}. The fit uses "
+            f"{number(model.freedom)} of its {len(model.weights):,} degrees of freedom."
+        )
+
+    def report(self, scene: Scene[Ridge, RidgeModel]) -> dict[str, Any]:
+        return super().report(scene) | {"degrees_of_freedom": scene.model.freedom}
+
+    def equivalent(self, scene: Scene[Ridge, RidgeModel]) -> Equivalent:
+        ridge = scene.algorithm
+        arguments = f"alpha=len(X) * {ridge.penalty!r}, solver='svd'"
+        return on_powers("Ridge", arguments, ridge.degree, not scene.model.notes)
+
+
+class LassoDemo(ShrinkageDemo[Lasso, LassoModel]):
+    id = "lasso"
+    title = "Lasso"
+    algorithm = Lasso
+    first_panels = ("coefficients", "errors", "loss")
+    explanation = Explanation(
+        "Least squares, plus a price λ on the size of each weight; the intercept is free. That "
+        "price does not fade near zero, so a weight that cannot pay it becomes exactly zero and "
+        "its feature drops out. Coordinate descent finds the answer one weight at a time.",
+        r"\frac{1}{N}\|y - Xw - b\|^2 + \lambda\|w\|_1",
+        (
+            "Drag the cursor to the right. The features drop out one by one.",
+            "Set λ to 60. Only bmi and s5 are left.",
+            "Rewind and step. Each sweep lowers the loss.",
+        ),
+    )
+
+    def trace(self, features: Array, y: Array) -> tuple[Array, Array]:
+        return lasso_path(features, y)
+
+    def caption(self, scene: Scene[Lasso, LassoModel]) -> str:
+        model, weights = scene.model, scene.model.weights[1:]
+        loss = number(model.loss, 6)
+        state = f"{(weights == 0).sum():,} of {count(len(weights), 'weight')} at exactly zero"
+        if model.status == "start":
+            return f"All weights start at zero, so the fit is the mean of y. The loss is {loss}."
+        if model.status == "sweep":
+            return (
+                f"Sweep {scene.step:,} gave each weight in turn its best value. The loss fell to "
+                f"{loss}, with {state}."
+            )
+        how = "Converged" if model.status == "converged" else "Sweeps were slow, so solved directly"
+        return f"{how}: at λ = {number(scene.algorithm.penalty)} the loss is {loss}, with {state}."
+
+    @panel("Loss")
+    def loss(self, scene: Scene[Lasso, LassoModel]) -> Panel:
+        losses = Lines("loss", scene.series(lambda model: model.loss), "accent")
+        return step_plot(scene, [losses], Axis("loss"))
+
+    def report(self, scene: Scene[Lasso, LassoModel]) -> dict[str, Any]:
+        order = None
+        if path := self._path(scene):
+            names, used = own_terms(scene.data, scene.model.basis), path[1] != 0
+            first = np.argsort(used.argmax(axis=0), kind="stable")
+            order = [names[j] for j in first if used[:, j].any()]
+        return super().report(scene) | {"loss": scene.model.loss, "entry_order": order}
+
+    def equivalent(self, scene: Scene[Lasso, LassoModel]) -> Equivalent:
+        lasso = scene.algorithm
+        exact = scene.model.status in ("converged", "solved") and lasso.degree <= 3
+        if not lasso.penalty:
+            return on_powers("LinearRegression", "", lasso.degree, exact and not scene.model.notes)
+        arguments = f"alpha={lasso.penalty!r} / 2, tol=1e-10, max_iter=100_000"
+        return on_powers("Lasso", arguments, lasso.degree, exact)

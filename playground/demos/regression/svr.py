@@ -1,0 +1,175 @@
+"""Support vector regression: the tube, and the points that hold it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import rings, step_plot
+from playground.demos.kinds.regressor import CURVE, fitted_curve, predicted
+from playground.demos.regression.pulls import up_and_down, with_spokes
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.regression.svr import SVR, SVRModel
+from playground.figure.colors import class_color
+from playground.figure.edits import Drag, Edit, SetSettings
+from playground.figure.marks import (
+    Area,
+    Handles,
+    Lines,
+    Mark,
+    Points,
+    Segments,
+    Text,
+    band,
+    curve,
+    joined,
+)
+from playground.figure.panels import Answer, Axis, Panel, Plot, Stats
+from playground.figure.text import count, number
+
+SVRScene = Scene[SVR, SVRModel]
+
+
+@dataclass(frozen=True)
+class DragTube(Drag):
+    """ε becomes the height above where the curve was."""
+
+    middle: float
+
+    def edit(self, path: Array) -> Edit:
+        return SetSettings({"epsilon": float(path[-1, 1]) - self.middle})
+
+
+class SVRDemo(Demo[SVR, SVRModel]):
+    id = "svr"
+    title = "Support vector regression"
+    algorithm = SVR
+    example = Example("sine:n=60,noise=0.2", test_fraction=0.25)
+    first_panels = ("kkt", "objectives", "scores")
+    pace = 8.0
+    explanation = Explanation(
+        "Find the flattest curve whose tube, ε either side, holds the points. A point outside "
+        "pays C for each unit that it sticks out, and one inside pays nothing. Only the ringed "
+        "points, on the tube’s edge or beyond it, hold the curve up.",
+        r"\min_{w,b}\ \frac{1}{2}\|w\|^2 + C\sum_i \xi_i"
+        "\n"
+        r"\xi_i = \max(0,\ |y_i - f(x_i)| - \varepsilon)",
+        (
+            "Drag the tube’s handle up. A wider tube needs fewer support vectors.",
+            "Drag a point within the tube. Nothing moves until it reaches the edge.",
+            "Lower C to 0.05. The curve goes slack, and the error rises.",
+        ),
+    )
+
+    def field(self, scene: SVRScene) -> list[Mark]:
+        fit, train, epsilon = fitted_curve(scene), scene.data.train, scene.model.epsilon
+        (xs, ys), at = fit.xy.T, predicted(scene, train)
+        outside = np.abs(train.y - at) > epsilon
+        edge = curve(train.xy[:, 0], at + epsilon * np.sign(train.y - at))
+        walls = joined([curve(xs, ys - epsilon), curve(xs, ys + epsilon)])
+        return [
+            Area("tube", band(xs, ys - epsilon, ys + epsilon), CURVE, 0.14, label="ε-tube"),
+            Lines("walls", walls, CURVE, 1.2, "dashed"),
+            Segments(
+                "slack", train.xy[outside], edge[outside], class_color(0), 1.6, label="slack ξ"
+            ),
+            fit,
+        ]
+
+    def over(self, scene: SVRScene) -> list[Mark]:
+        model, data, view = scene.model, scene.data, scene.view
+        x = np.array([view.x1 - 22 * view.pixel[0]])
+        middle = float(model.predict(data.along(x))[0])
+        knob = np.array([[x[0], middle + model.epsilon]])
+        marks: list[Mark] = [
+            rings("support", data, model.support_vectors, label="support vector"),
+            Handles("epsilon", knob, (DragTube(middle),), CURVE, 18, filled=True),
+            Text("name", knob, ("ε",), size=14, bold=True, offset=(0, -20)),
+        ]
+        if model.dual.moved and not model.finished and not scene.preview:
+            moved = data.train.xy[np.array(model.dual.moved) % len(data.train)]
+            marks.append(Points("moved", moved, "accent", "ring", 28, label="just updated"))
+        return marks
+
+    def stats(self, scene: SVRScene) -> Stats:
+        return (*super().stats(scene), ("support vectors", f"{len(scene.model.support_vectors):,}"))
+
+    def caption(self, scene: SVRScene) -> str:
+        model, total = scene.model, len(scene.data.train)
+        support, outside = len(model.support_vectors), (np.abs(model.coefficients) >= model.C).sum()
+        if model.finished:
+            return (
+                f"{'Stopped' if model.notes else 'Converged'}: {count(support - outside, 'point')} "
+                f"on the tube’s edge and {outside:,} beyond it. The other {total - support:,} do "
+                "not affect the curve."
+            )
+        if not model.dual.moved:
+            return "All multipliers start at zero, so the curve is flat."
+        return (
+            f"SMO moved {count(len(model.dual.moved), 'multiplier')}. The dual objective rose to "
+            f"{number(model.dual_objective, 5)}, and the worst KKT violation is "
+            f"{number(max(0, model.dual.violation), 2)}."
+        )
+
+    def why(self, scene: SVRScene, xy: Array) -> Answer:
+        model, rows = scene.model, scene.model.support_vectors
+        X = scene.data.along(xy[:1]) - model.origin
+        pulls = model.kernel(X, model.X[rows])[0] * model.coefficients[rows]
+        reason = f"From b = {number(model.intercept)}, the support vectors {up_and_down(pulls)}."
+        return with_spokes(scene, xy, super().why(scene, xy), rows, pulls, reason)
+
+    @panel("KKT conditions")
+    def kkt(self, scene: SVRScene) -> Panel:
+        """Inside the tube a point has no pull; on its edge, any; beyond it, all of C."""
+        model, C, epsilon = scene.model, scene.model.C, scene.model.epsilon
+        reach = 1.1 * max(float(np.abs(model.residuals).max()), 1.5 * epsilon)
+        across = np.array([-reach, -epsilon, -epsilon, epsilon, epsilon, reach])
+        xy = curve(model.residuals, model.coefficients)
+        marks: list[Mark] = [
+            Lines("allowed", curve(across, np.repeat([-C, 0, C], 2)), "faint", 5, alpha=0.5),
+            Points("points", xy, class_color(0), size=7, rows=scene.data.train.ids),
+        ]
+        return Plot(marks, Axis("residual y − f(x)"), Axis("α − α*", (-1.15 * C, 1.15 * C)))
+
+    @panel("Duality gap", live=False)
+    def objectives(self, scene: SVRScene) -> Panel:
+        dual = scene.series(lambda step: step.dual_objective, 100)
+        primal = scene.series(lambda step: step.primal_objective, 100)
+        curves = [
+            Lines("primal", primal, "warn", label="primal"),
+            Lines("dual", dual, "accent", label="dual"),
+        ]
+        top = (dual[-1, 1] or 1.0) * 2.5
+        gap = max(0.0, scene.model.primal_objective - scene.model.dual_objective)
+        up = Axis("objective", (-0.05 * top, top))
+        return step_plot(scene, curves, up, (("gap", number(gap, 2)),))
+
+    def report(self, scene: SVRScene) -> dict[str, Any]:
+        model, data = scene.model, scene.data
+        support = model.support_vectors
+        report: dict[str, Any] = {
+            "support_vectors": np.searchsorted(data.dataset.ids, data.train.ids[support]),
+            "dual_coefficients": model.coefficients[support],
+            "intercept": model.intercept,
+            "dual_objective": model.dual_objective,
+            "primal_objective": model.primal_objective,
+        }
+        if model.kernel.name == "linear":
+            w = model.coefficients @ model.X
+            restated = data.encoder.linear_model(w, model.intercept - w @ model.origin)
+            report["coefficients"], report["intercept"] = restated
+        return report
+
+    def equivalent(self, scene: SVRScene) -> Equivalent:
+        model, kernel = scene.model, scene.model.kernel
+        arguments = {
+            "linear": "kernel='linear'",
+            "polynomial": f"kernel='poly', gamma={kernel.gamma!r}, degree={kernel.degree}, coef0=1",
+            "rbf": f"kernel='rbf', gamma={kernel.gamma!r}",
+        }[kernel.name]
+        code = f"model = SVR({arguments}, C={model.C!r}, epsilon={model.epsilon!r})"
+        # The two stop at different places within their tolerance.
+        return Equivalent(f"from sklearn.svm import SVR\n{code}", exact=False)

@@ -1,0 +1,147 @@
+"""Bayesian linear regression: a Gaussian prior on the weights, and Gaussian noise.
+
+    precision = diag(1/τ²) + ΦᵀΦ/σ²        mean = precision⁻¹ Φᵀy/σ²
+
+That is least squares with one more row for each weight's prior. It is solved by QR, whose R is
+the square root of the precision.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import (
+    Algorithm,
+    Array,
+    Model,
+    Rng,
+    Task,
+    training_rows,
+    training_targets,
+)
+from playground.engine.basis import Polynomial
+from playground.engine.regression.linear_model import Whitened
+from playground.engine.settings import setting
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BayesianRegressionModel(Model):
+    """The posterior after the first `seen` rows, worked out when it is first asked for."""
+
+    basis: Polynomial
+    design: Array
+    y: Array
+    seen: int
+    noise: float
+    prior: Array  # τ, each weight's prior standard deviation; the intercept's is first
+
+    @cached_property
+    def _triangle(self) -> Array:
+        """[R, R·mean; 0, the length of the residuals]"""
+        observed = np.column_stack([self.design[: self.seen], self.y[: self.seen]]) / self.noise
+        imagined = np.diag(np.append(1 / self.prior, 0.0))
+        return np.asarray(np.linalg.qr(np.vstack([observed, imagined]), mode="r"))
+
+    @cached_property
+    def root(self) -> Array:
+        """S, such that the posterior covariance is S Sᵀ."""
+        return np.linalg.inv(self._triangle[:-1, :-1])
+
+    @cached_property
+    def weights(self) -> Array:
+        """The posterior mean, which is also the MAP."""
+        return np.linalg.solve(self._triangle[:-1, :-1], self._triangle[:-1, -1])
+
+    @property
+    def covariance(self) -> Array:
+        return np.asarray(self.root @ self.root.T)
+
+    @property
+    def log_evidence(self) -> float:
+        """ln p(y), with the weights integrated out."""
+        *diagonal, misfit = np.abs(self._triangle.diagonal())
+        narrowing = np.log(self.prior * diagonal).sum()
+        return float(-self.seen * np.log(2 * np.pi * self.noise**2) / 2 - misfit**2 / 2 - narrowing)
+
+    def predict(self, X: ArrayLike) -> Array:
+        return np.asarray(self.basis.design(X) @ self.weights)
+
+    def curve_sd(self, X: ArrayLike) -> Array:
+        """The doubt about the curve itself."""
+        return np.asarray(np.hypot.reduce(np.abs(self.basis.design(X) @ self.root), axis=1))
+
+    def predictive_sd(self, X: ArrayLike) -> Array:
+        """The doubt about a new y: the curve's, and the noise."""
+        return np.asarray(np.hypot(self.curve_sd(X), self.noise))
+
+    def sample(self, n: int, rng: Rng) -> Array:
+        """Weights drawn from the posterior, shape (n, weights)."""
+        return np.asarray(self.weights + rng.normal(size=(n, len(self.prior))) @ self.root.T)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BayesianRegression(Algorithm[BayesianRegressionModel]):
+    """Step 0 is the prior, and each step observes one more row."""
+
+    degree: int = setting(1, "Degree", "The highest power of x.", min=0, max=9)
+    noise: float | None = setting(
+        0.3, "Noise σ", "The scatter that y is assumed to have. Auto takes it from least squares.",
+        min=1e-24, max=1e24, log=True, slider=(0.02, 5), none="auto",
+    )  # fmt: skip
+    prior_sd: float = setting(
+        1.0, "Weights’ prior τ", "The standard deviation of each weight before any data.",
+        min=1e-24, max=1e24, log=True, slider=(0.01, 100),
+    )  # fmt: skip
+    intercept_sd: float = setting(
+        3.0, "Intercept’s prior", "The same for the intercept. A broad one leaves it free.",
+        min=1e-24, max=1e24, log=True, slider=(0.01, 1000),
+    )  # fmt: skip
+
+    task = Task.REGRESS
+
+    def steps(
+        self, X: Any, y: Any = None, rng: Rng | None = None
+    ) -> Iterator[BayesianRegressionModel]:
+        state = self._state(X, y)
+        for seen in range(len(state["y"])):
+            yield BayesianRegressionModel(seen=seen, **state)
+        yield _completed(state)
+
+    def posterior(self, X: Any, y: Any) -> BayesianRegressionModel:
+        """The last step, without the others."""
+        return _completed(self._state(X, y))
+
+    def _state(self, X: Any, y: Any) -> dict[str, Any]:
+        X = training_rows(X, at_least=0)
+        y = training_targets(y, len(X))
+        basis = Polynomial.of(X, self.degree)
+        prior = np.append(self.intercept_sd, np.full(len(basis.terms), self.prior_sd))
+        noise = self.noise or _residual_sd(X, y, self.degree)
+        return {"basis": basis, "design": basis.design(X), "y": y, "noise": noise, "prior": prior}
+
+
+def _residual_sd(X: Array, y: Array, degree: int) -> float:
+    """Of least squares. With no rows to spare it is y's own spread, and it is never zero."""
+    if len(y) < 2:
+        return 1.0
+    whitened, deviations = Whitened.of(Polynomial.of(X, degree, True).features(X)), y - y.mean()
+    residuals = deviations - whitened.columns @ (whitened.columns.T @ deviations)
+    spare = len(y) - whitened.rank
+    found = np.sqrt(residuals @ residuals / spare) if spare > 0 else y.std()
+    return float(max(found, 1e-6 * y.std(), 1e-12 * np.abs(y).max())) or 1.0
+
+
+def _completed(state: dict[str, Any]) -> BayesianRegressionModel:
+    """With a note if the points contradict what was assumed."""
+    model = BayesianRegressionModel(seen=len(state["y"]), **state)
+    notes = []
+    residuals = (model.y - model.design @ model.weights) / model.noise
+    if np.abs(model.weights / model.prior).max() > 5:
+        notes.append("A weight lies far outside its prior. Widen the priors, or standardize.")
+    if np.hypot.reduce(np.append(0, residuals)) > 4 * np.sqrt(model.seen):
+        notes.append("The points scatter far more than the noise σ allows. Raise it, or type auto.")
+    return BayesianRegressionModel(seen=model.seen, notes=tuple(notes), **state) if notes else model

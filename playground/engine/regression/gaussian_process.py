@@ -1,0 +1,246 @@
+"""Gaussian process regression: a prior over whole functions, conditioned on the points.
+
+    mean(x) = k(x)ᵀ (K + σ²I)⁻¹ y        variance(x) = k(x, x) − k(x)ᵀ (K + σ²I)⁻¹ k(x)
+
+With K + σ²I = L Lᵀ, the top left corner of L is the factor for the first points alone. So one
+factorization serves every step.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import (
+    Algorithm,
+    Array,
+    Model,
+    Rng,
+    Task,
+    as_rows,
+    seeded,
+    spread,
+    training_rows,
+    training_targets,
+)
+from playground.engine.distances import in_blocks, squared_distances
+from playground.engine.settings import setting
+
+KERNELS = {
+    "rbf": "RBF",
+    "matern": "Matérn 3/2",
+    "exponential": "Exponential",
+    "periodic": "Periodic",
+}
+LEAST_NOISE = 1e-5  # as a share of the amplitude; below it rounding would decide the fit
+MOST_TUNED = 300
+_BY_HAND = {"tune": (False,)}
+
+
+@dataclass(frozen=True)
+class Covariance:
+    """How alike the function's values at two places are: amplitude² at distance zero."""
+
+    name: str
+    length: float
+    amplitude: float = 1.0
+    period: float = 1.0
+
+    def __call__(self, A: Array, B: Array) -> Array:
+        if self.name == "periodic":
+            # RBF between the points wound onto circles: exp(−2 Σ sin²(π (a − b) / period) / ℓ²).
+            A, B = (2 * np.pi * (each % self.period) / self.period for each in (A, B))
+            A, B = (np.hstack([np.cos(each), np.sin(each)]) for each in (A, B))
+        if self.name in ("rbf", "periodic"):
+            decay = squared_distances(A, B)
+            decay /= 2 * self.length**2
+        else:
+            decay = (
+                np.sqrt(squared_distances(A, B) * (3 if self.name == "matern" else 1)) / self.length
+            )
+        # Beyond this the result is zero for all purposes, and tinier numbers are very slow.
+        np.minimum(decay, 100.0, out=decay)
+        factor = self.amplitude**2 * (1 + decay if self.name == "matern" else 1)
+        # In place, since fresh memory costs more than the arithmetic.
+        np.exp(np.negative(decay, out=decay), out=decay)
+        return np.asarray(np.multiply(decay, factor, out=decay))
+
+
+def _solve(lower: Array, b: Array, transposed: bool = False) -> Array:
+    from scipy.linalg import solve_triangular
+
+    if not len(lower):
+        return b
+    return np.asarray(solve_triangular(lower, b, int(transposed), lower=True, check_finite=False))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GaussianProcessModel(Model):
+    """The posterior after the first `seen` rows."""
+
+    X: Array
+    kernel: Covariance
+    noise: float
+    level: float  # the prior mean
+    factor: Array  # L
+    surprises: Array  # L⁻¹(y − level): each y against the earlier rows' forecast, in deviations
+    seen: int
+
+    @property
+    def _corner(self) -> Array:
+        return self.factor[: self.seen, : self.seen]
+
+    @cached_property
+    def alpha(self) -> Array:
+        """(K + σ²I)⁻¹ (y − level)"""
+        return _solve(self._corner, self.surprises[: self.seen], transposed=True)
+
+    @property
+    def log_likelihood(self) -> float:
+        """The log marginal likelihood, ln p(y | X)."""
+        z, sds = self.surprises[: self.seen], self._corner.diagonal()
+        return float(-z @ z / 2 - np.log(np.sqrt(2 * np.pi) * sds).sum())
+
+    def pulls(self, X: ArrayLike) -> Array:
+        """Each seen point's part in the mean at each row of X."""
+        return np.asarray(self.kernel(as_rows(X), self.X[: self.seen]) * self.alpha)
+
+    def predict(self, X: ArrayLike) -> Array:
+        X, seen = as_rows(X), self.X[: self.seen]
+        sums = [self.kernel(X[part], seen) @ self.alpha for part in in_blocks(len(X), self.seen)]
+        return np.asarray(self.level + np.concatenate(sums))
+
+    def _explained(self, X: Array) -> Array:
+        return _solve(self._corner, self.kernel(self.X[: self.seen], X))
+
+    def curve_sd(self, X: ArrayLike) -> Array:
+        """The doubt about the function itself."""
+        variance = self.kernel.amplitude**2 - (self._explained(as_rows(X)) ** 2).sum(axis=0)
+        return np.asarray(np.sqrt(np.maximum(variance, 0)))
+
+    def predictive_sd(self, X: ArrayLike) -> Array:
+        """The doubt about a new y: the function's, and the noise."""
+        return np.asarray(np.hypot(self.curve_sd(X), self.noise))
+
+    def sample(self, X: ArrayLike, n: int, rng: Rng) -> Array:
+        """n functions' values at the rows of X, shape (n, rows)."""
+        X = as_rows(X)
+        explained, unit = self._explained(X), self.kernel.amplitude**2
+        covariance = self.kernel(X, X) - explained.T @ explained
+        try:
+            root = np.linalg.cholesky(covariance + 1e-9 * unit * np.eye(len(X)))
+        except np.linalg.LinAlgError:  # rounding made a variance negative
+            variances, axes = np.linalg.eigh(covariance)
+            root = axes * np.sqrt(np.maximum(variances, 0))
+        return np.asarray(self.predict(X) + rng.normal(size=(n, len(X))) @ root.T)
+
+
+def spectrum(kernel: Covariance, X: Array, y: Array) -> tuple[Array, Array]:
+    """K's eigenvalues, and the square of y along each eigenvector. Noise only adds to the first."""
+    values, vectors = np.linalg.eigh(kernel(X, X))
+    return np.maximum(values, 0), (y @ vectors) ** 2
+
+
+def log_likelihoods(variances: Array, squares: Array) -> Array:
+    """Of independent Gaussians along the last axis."""
+    return np.asarray(-(squares / variances + np.log(2 * np.pi * variances)).sum(axis=-1) / 2)
+
+
+def tuned(kernel: Covariance, X: Array, y: Array) -> tuple[Covariance, float]:
+    """The length, amplitude and noise of greatest marginal likelihood, by narrowing grids."""
+
+    def best_at(log_length: float) -> tuple[float, float, float, float]:
+        values, squares = spectrum(replace(kernel, length=10**log_length, amplitude=1.0), X, y)
+        log_ratios = np.linspace(-3, 1.5, 46)
+        for _ in range(2):
+            variances = values + 100 ** log_ratios[:, None]
+            scales = (squares / variances).mean(axis=1)  # the best amplitude² at each noise ratio
+            scores = log_likelihoods(variances * scales[:, None], squares)
+            best = int(scores.argmax())
+            ratio, log_ratios = (
+                10 ** log_ratios[best],
+                log_ratios[best] + np.linspace(-0.1, 0.1, 41),
+            )
+        return scores[best], log_length, np.sqrt(scales[best]), ratio
+
+    unit = 1.0 if kernel.name == "periodic" else spread(X)
+    best = max(map(best_at, np.log10(unit) + np.linspace(-1.8, 1.4, 9)))
+    for step in 0.2 / 2 ** np.arange(5):
+        best = max(best, best_at(best[1] - step), best_at(best[1] + step))
+    _, log_length, amplitude, ratio = map(float, best)
+    return replace(kernel, length=10**log_length, amplitude=amplitude), amplitude * ratio
+
+
+@dataclass(frozen=True, kw_only=True)
+class GaussianProcess(Algorithm[GaussianProcessModel]):
+    """Step 0 is the prior, and each step observes one more row."""
+
+    kernel: str = setting(
+        "rbf", "Kernel", "RBF functions are smooth, Matérn ones rougher, exponential ones jagged.",
+        choices=KERNELS,
+    )  # fmt: skip
+    period: float = setting(
+        4.0, "Period", "The distance after which the function repeats.",
+        min=1e-24, max=1e24, log=True, slider=(0.5, 20), when={"kernel": ("periodic",)},
+    )  # fmt: skip
+    length_scale: float = setting(
+        1.0, "Length scale ℓ", "How far a point’s influence reaches.",
+        min=1e-24, max=1e24, log=True, slider=(0.05, 20), when=_BY_HAND,
+    )  # fmt: skip
+    noise: float = setting(
+        0.2, "Noise σ", "The scatter that y is assumed to have.",
+        min=0, max=1e24, log=True, slider=(0.005, 3), when=_BY_HAND,
+    )  # fmt: skip
+    amplitude: float = setting(
+        1.0, "Amplitude", "The function’s standard deviation before any data.",
+        min=1e-24, max=1e24, log=True, slider=(0.05, 20), when=_BY_HAND,
+    )  # fmt: skip
+    tune: bool = setting(
+        False, "Tune by likelihood",
+        "Choose the length scale, noise and amplitude of greatest marginal likelihood.",
+    )  # fmt: skip
+    mean: str = setting(
+        "zero", "Prior mean", "What the function returns to, far from all points.",
+        choices={"zero": "Zero", "average": "Average"}, advanced=True,
+    )  # fmt: skip
+
+    task = Task.REGRESS
+    max_points = 5000
+
+    def steps(
+        self, X: Any, y: Any = None, rng: Rng | None = None
+    ) -> Iterator[GaussianProcessModel]:
+        X = training_rows(X, at_least=0)
+        y = training_targets(y, len(X))
+        level = float(y.mean()) if self.mean == "average" and len(y) else 0.0
+        kernel, noise, notes = self._hyperparameters(X, y - level, seeded(rng))
+        K = kernel(X, X)
+        K[np.diag_indices(len(X))] += noise**2
+        factor = np.linalg.cholesky(K)
+        surprises = _solve(factor, y - level)
+        if surprises @ surprises > 25 * len(y):
+            notes += ("These points are very unlikely under this prior. Try Tune by likelihood.",)
+        for seen in range(len(X) + 1):
+            yield GaussianProcessModel(
+                X=X, kernel=kernel, noise=noise, level=level, factor=factor, surprises=surprises,
+                seen=seen, notes=notes,
+            )  # fmt: skip
+
+    def _hyperparameters(
+        self, X: Array, y: Array, rng: Rng
+    ) -> tuple[Covariance, float, tuple[str, ...]]:
+        kernel = Covariance(self.kernel, self.length_scale, self.amplitude, self.period)
+        notes: tuple[str, ...] = ()
+        if self.tune:
+            rows = np.sort(rng.permutation(len(X))[:MOST_TUNED])
+            if len(rows) >= 3 and y[rows].any():
+                sampled = (f"Tuned on a sample of {MOST_TUNED} points.",) * (len(rows) < len(X))
+                return *tuned(kernel, X[rows], y[rows]), sampled
+            notes += ("Tuning needs three points or more, not all at the prior mean.",)
+        least = LEAST_NOISE * self.amplitude
+        if self.noise < least:
+            notes += (f"The noise was raised to {least:.3g}, to keep the equations solvable.",)
+        return kernel, max(self.noise, least), notes

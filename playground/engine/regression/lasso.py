@@ -1,0 +1,139 @@
+"""The lasso: minimize (1/N)‖y − Φw − b‖² + λ‖w‖₁. The intercept b is free.
+
+With the other weights held, the best wⱼ is its least-squares value moved toward zero by a fixed
+amount and stopped there. Coordinate descent sweeps through the weights doing just that.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from playground.engine.base import Algorithm, Array, Rng, Task, training_rows, training_targets
+from playground.engine.basis import Polynomial
+from playground.engine.optimizers import JITTER, quadratic_minimum
+from playground.engine.preprocessing import column_means
+from playground.engine.regression.linear_model import LinearModel, Whitened
+from playground.engine.settings import setting
+
+Status = Literal["start", "sweep", "converged", "solved"]
+
+
+class Bowl(NamedTuple):
+    """The mean squared error of centered data, as ½ wᵀHw − pullᵀw + its value at zero."""
+
+    hessian: Array
+    pull: Array
+
+    @classmethod
+    def of(cls, features: Array, y: Array) -> "Bowl":
+        A, b = features - column_means(features), y - column_means(y[:, None])
+        return cls(2 * A.T @ A / len(y), 2 * A.T @ b / len(y))
+
+    def sweep(self, w: Array, penalty: float) -> Array:
+        w = w.copy()
+        for j, row in enumerate(self.hessian):
+            if row[j] > 0:
+                pull = float(self.pull[j] - row @ w + row[j] * w[j])
+                w[j] = (pull - min(max(pull, -penalty), penalty)) / row[j]
+        return w
+
+    def minimum(self, guess: Array, penalty: float) -> Array:
+        gradient = self.hessian @ guess - self.pull
+        return quadratic_minimum(self.hessian, gradient, np.full(len(guess), penalty), guess)
+
+    def straight_on(self, w: Array, penalties: Array) -> Array:
+        """The minima at the first of these penalties, for as long as they have the signs of w.
+
+        While the signs stay the same, the weights are a linear function of the penalty.
+        """
+        used, signs = np.flatnonzero(w), np.sign(w)
+        unit = np.sqrt(self.hessian.diagonal()[used])[:, None]
+        system = self.hessian[used][:, used] / unit / unit.T + JITTER * np.eye(len(used))
+        sides = np.column_stack([self.pull[used], signs[used]])
+        free, drift = (np.linalg.solve(system, sides / unit) / unit).T
+        onward = np.zeros((len(penalties), len(w)))
+        onward[:, used] = free - penalties[:, None] * drift
+        asleep = np.abs(self.pull - onward @ self.hessian) <= penalties[:, None]
+        holds = np.where(signs, np.sign(onward) == signs, asleep).all(axis=1)
+        return onward[np.logical_and.accumulate(holds)]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LassoModel(LinearModel):
+    loss: float
+    status: Status
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lasso(Algorithm[LassoModel]):
+    """One step is one sweep. Sweeps only approach the optimum, so the last step solves for it."""
+
+    penalty: float = setting(
+        1.0, "Penalty λ", "The price of the weights’ sizes.",
+        min=0, max=1e30, log=True, slider=(1e-4, 200),
+    )  # fmt: skip
+    degree: int = setting(
+        1, "Degree", "Add the products of up to this many features.", min=1, max=15
+    )
+    max_sweeps: int = setting(
+        60, "Most sweeps", "After this many, the optimum is solved for directly.",
+        min=1, max=100_000, log=True, advanced=True,
+    )  # fmt: skip
+
+    task = Task.REGRESS
+
+    def steps(self, X: Any, y: Any = None, rng: Rng | None = None) -> Iterator[LassoModel]:
+        X = training_rows(X)
+        y = training_targets(y, len(X))
+        basis = Polynomial.of(X, self.degree, normalized=self.degree > 1 and not self.penalty)
+        features = basis.features(X)
+        bowl, means, height = Bowl.of(features, y), column_means(features), column_means(y[:, None])
+        centered, spreads = features - means, np.sqrt(bowl.hessian.diagonal())
+
+        def model(w: Array, status: Status, notes: tuple[str, ...] = ()) -> LassoModel:
+            loss = np.mean((y - height - centered @ w) ** 2) + self.penalty * np.abs(w).sum()
+            weights = np.append(height - means @ w, w)
+            return LassoModel(
+                basis=basis, weights=weights, loss=float(loss), status=status, notes=notes
+            )
+
+        w, settled, small = np.zeros(len(means)), False, 1e-4 * y.std()
+        yield model(w, "start")
+        for _ in range(self.max_sweeps):
+            before, w = w, bowl.sweep(w, self.penalty)
+            if settled := bool((np.abs(w - before) * spreads).max() <= small):
+                break
+            yield model(w, "sweep")
+        status: Status = "converged" if settled else "solved"
+        if self.penalty:
+            yield model(bowl.minimum(bowl.minimum(w, self.penalty), self.penalty), status)
+        else:
+            whitened = Whitened.of(features)
+            yield model(whitened.solve(y)[1:], status, whitened.notes)
+
+
+def lasso_path(features: Array, y: Array) -> tuple[Array, Array]:
+    """Falling penalties, and the weights at each, shape (penalties, terms).
+
+    Where several weights change between two penalties it looks closer, so their order is right.
+    """
+    bowl = Bowl.of(features, y)
+    pulls = np.abs(bowl.pull[bowl.pull != 0]) if bowl.pull.any() else np.ones(1)
+    high = np.ceil(np.log10(pulls.max()) + 0.05)
+    low = min(high - 4, np.floor(np.log10(np.median(pulls)) - 3))
+    waiting = np.logspace(low, high, 70).tolist()
+    penalties, weights = [waiting.pop()], [np.zeros(features.shape[1])]
+    while waiting:
+        w = bowl.minimum(weights[-1], waiting[-1])
+        crowded = (np.sign(w) != np.sign(weights[-1])).sum() > 1
+        if crowded and penalties[-1] > 1.005 * waiting[-1] and len(penalties) < 200:
+            waiting.append(float(np.sqrt(penalties[-1]) * np.sqrt(waiting[-1])))
+        else:
+            penalties.append(waiting.pop())
+            weights.append(w)
+            for onward in bowl.straight_on(w, np.array(waiting[::-1])):
+                penalties.append(waiting.pop())
+                weights.append(onward)
+    return np.array(penalties), np.array(weights)

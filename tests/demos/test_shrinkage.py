@@ -53,6 +53,12 @@ def test_the_path_is_the_fit_at_each_penalty(algorithm, path):
         assert np.allclose(algorithm(penalty=penalty).fit(X, y).coefficients, w, atol=1e-7)
 
 
+def test_the_lasso_path_reaches_down_to_a_small_penalty():
+    penalties, weights = lasso_path(X, y, down_to=1e-7)
+    assert penalties[-1] <= 1e-7 and not weights[0].any()
+    assert np.allclose(weights[-1], LeastSquares().fit(X, y).coefficients, atol=1e-4)
+
+
 def test_every_sweep_lowers_the_loss():
     losses = [model.loss for model in Lasso(penalty=0.1).steps(X, y)]
     assert len(losses) > 4 and all(b <= a + 1e-12 for a, b in pairwise(losses))

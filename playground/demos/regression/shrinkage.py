@@ -32,7 +32,7 @@ class ShrinkageDemo(BasisDemo[A, M]):
     example = DIABETES
     beside = "path"
 
-    def trace(self, features: Array, y: Array) -> tuple[Array, Array]:
+    def trace(self, features: Array, y: Array, penalty: float) -> tuple[Array, Array]:
         raise NotImplementedError
 
     def _basis(self, scene: Scene[A, M]) -> Polynomial:
@@ -43,11 +43,14 @@ class ShrinkageDemo(BasisDemo[A, M]):
             return None
         train = scene.data.train
         return scene.fit.memo(
-            "path", lambda: self.trace(self._basis(scene).features(train.X), train.y)
+            "path",
+            lambda: self.trace(
+                self._basis(scene).features(train.X), train.y, scene.algorithm.penalty
+            ),
         )
 
     def _cursor(self, scene: Scene[A, M], penalties: Array) -> tuple[Handles, Axis]:
-        """A penalty beyond the path's ends, where nothing changes any more, sits at that end."""
+        """A penalty beyond the path's ends, where little changes any more, sits at that end."""
         place = np.array([[np.clip(scene.algorithm.penalty, penalties[-1], penalties[0]), 0]])
         cursor = Handles("penalty", place, (DragSettings(x="penalty"),), "ink", line="vertical")
         return cursor, Axis("penalty λ", (penalties[-1] / 1.3, penalties[0] * 1.3), log=True)
@@ -107,7 +110,7 @@ class RidgeDemo(ShrinkageDemo[Ridge, RidgeModel]):
         ),
     )
 
-    def trace(self, features: Array, y: Array) -> tuple[Array, Array]:
+    def trace(self, features: Array, y: Array, penalty: float) -> tuple[Array, Array]:
         return ridge_path(features, y)
 
     def caption(self, scene: Scene[Ridge, RidgeModel]) -> str:
@@ -144,8 +147,8 @@ class LassoDemo(ShrinkageDemo[Lasso, LassoModel]):
         ),
     )
 
-    def trace(self, features: Array, y: Array) -> tuple[Array, Array]:
-        return lasso_path(features, y)
+    def trace(self, features: Array, y: Array, penalty: float) -> tuple[Array, Array]:
+        return lasso_path(features, y, down_to=penalty)
 
     def caption(self, scene: Scene[Lasso, LassoModel]) -> str:
         model, weights = scene.model, scene.model.weights[1:]

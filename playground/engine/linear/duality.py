@@ -17,6 +17,7 @@ from playground.engine.settings import setting
 # Coefficients, from the highest power down: ½(x + 1)² + ½, and a tilted double well.
 FUNCTIONS = {"convex": (0.5, 1.0, 1.0), "non-convex": (0.25, 0.0, -1.0, 0.5, 2.25)}
 TOLERANCE = 1e-4
+FUTILE_ROUNDS = 16  # enough to show the cycle of a game that cannot settle
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,7 @@ class LagrangianGame(Algorithm[GameModel]):
         program = Program(FUNCTIONS[self.function], self.bound, side)
         x, multiplier = (*self.start, 0.0, 0.0)[:2]
         model = GameModel(program=program, x=x, multiplier=max(0.0, multiplier), mover="start")
-        for _ in range(self.max_rounds):
+        for _ in range(min(self.max_rounds, FUTILE_ROUNDS) if program.gap else self.max_rounds):
             yield model
             model = replace(model, x=program.best_reply(model.multiplier), mover="x")
             if model.at_saddle:

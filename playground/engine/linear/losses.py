@@ -7,7 +7,8 @@ perceptron loss is least at w = 0, so those two are searched for among unit vect
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,6 +33,7 @@ from playground.engine.linear.smo import smo
 from playground.engine.preprocessing import column_means
 from playground.engine.settings import setting
 
+T = TypeVar("T")
 Curve = Callable[[Array], Array]
 NAMES = {
     "zero-one": "0–1",
@@ -62,7 +64,7 @@ DERIVATIVES: dict[str, tuple[Curve, Curve]] = {
 }
 SEARCHED = ("zero-one", "perceptron")
 MOST_TURNS = 30  # of the search, with more than two features
-MOST_HINGE_UPDATES = 200_000
+MOST_NEWTON_STEPS, MOST_HINGE_UPDATES = 200, 200_000
 LEAST_PENALTY = 1e-6  # for points whose spread is 1
 
 
@@ -93,17 +95,18 @@ def fit_line(name: str, U: Array, signs: Array, penalty: float) -> Array:
     if name in DERIVATIVES:
         l2 = np.append(np.full(U.shape[1], penalty), 0.0)
         loss = SmoothLoss(name, with_ones(U) * signs[:, None], l2)
-        return deque(optimizers.newton(loss, np.zeros(len(l2))), maxlen=1)[0].weights
+        return _last(optimizers.newton(loss, np.zeros(len(l2))), MOST_NEWTON_STEPS).weights
     if name == "hinge":  # the soft-margin SVM, divided through by 2λ
         C = np.full(len(U), 1 / (2 * len(U) * penalty))
-        updates = zip(
-            smo(U, signs, Kernel(), C, 0 * C, 1e-5), range(MOST_HINGE_UPDATES), strict=False
-        )
-        w = deque(updates, maxlen=1)[0][0].beta @ U
+        w = _last(smo(U, signs, Kernel(), C, 0 * C, 1e-5), MOST_HINGE_UPDATES).beta @ U
         # A whole interval of b can be best. It lies between two of the kinks; take its middle.
         kinks, positives = np.sort(signs - U @ w), int((signs > 0).sum())
         return np.append(w, kinks[positives - 1 : positives + 1].mean())
     return _search(name, U, signs, fit_line("squared", U, signs, LEAST_PENALTY)[:-1])
+
+
+def _last(steps: Iterator[T], most: int) -> T:
+    return deque(islice(steps, most), maxlen=1)[0]
 
 
 def _search(name: str, U: Array, signs: Array, guess: Array) -> Array:

@@ -114,15 +114,17 @@ class Lasso(Algorithm[LassoModel]):
             yield model(whitened.solve(y)[1:], status, whitened.notes)
 
 
-def lasso_path(features: Array, y: Array) -> tuple[Array, Array]:
+def lasso_path(features: Array, y: Array, down_to: float = 0.0) -> tuple[Array, Array]:
     """Falling penalties, and the weights at each, shape (penalties, terms).
 
     Where several weights change between two penalties it looks closer, so their order is right.
+    It ends near least squares, or at `down_to` if that is positive and smaller.
     """
     bowl = Bowl.of(features, y)
     pulls = np.abs(bowl.pull[bowl.pull != 0]) if bowl.pull.any() else np.ones(1)
     high = np.ceil(np.log10(pulls.max()) + 0.05)
-    low = min(high - 4, np.floor(np.log10(np.median(pulls)) - 3))
+    least = max(1e-3 * pulls.min(), 1e-14 * pulls.max())
+    low = min(high - 4, np.floor(np.log10(min(least, down_to or least))))
     waiting = np.logspace(low, high, 70).tolist()
     penalties, weights = [waiting.pop()], [np.zeros(features.shape[1])]
     while waiting:

@@ -1,0 +1,223 @@
+"""The curse of dimensionality: the same picture, while the neighbors go astray."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import query_point
+from playground.demos.kinds.kind import judged
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.neighbors.curse import (
+    LEVELS,
+    CurseModel,
+    NoisyKNN,
+    log_ball_share,
+    nearest_rows,
+)
+from playground.engine.neighbors.search import without_self
+from playground.figure.edits import Drag, Edit, SetSettings
+from playground.figure.marks import Area, Handles, Lines, Mark, Points, Rule, Segments, band, curve
+from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot, Stats
+from playground.figure.text import count, percent
+
+CurseScene = Scene[NoisyKNN, CurseModel]
+MOST_LINKS, MOST_SCORED = 300, 500
+BINS = np.linspace(0, 2.5, 63)
+
+
+@dataclass(frozen=True)
+class DragDimensions(Drag):
+    real: int
+
+    def edit(self, path: Array) -> Edit:
+        return SetSettings({"noise_dimensions": float(path[-1, 0]) - self.real})
+
+
+def _dimensions(model: CurseModel) -> int:
+    return int(model.X.shape[1] + model.noise)
+
+
+def _some(count: int, most: int) -> Array:
+    return np.linspace(0, count - 1, min(count, most)).astype(int)
+
+
+def _pair_distances(model: CurseModel) -> Array:
+    """Between the training points, as multiples of their mean."""
+    points = model.points[_some(len(model.X), MOST_LINKS)]
+    products = points @ points.T
+    squares = products.diagonal()[:, None] + products.diagonal() - 2 * products
+    distances = np.sqrt(np.maximum(squares[np.triu_indices(len(points), 1)], 0))
+    return np.asarray(distances / (distances.mean() or 1.0))
+
+
+def _contrast(scene: CurseScene) -> float:
+    return float(scene.cached("distances", lambda: _pair_distances(scene.model)).std())
+
+
+def _ball_share(dimensions: int) -> str:
+    power = log_ball_share(dimensions) / np.log(10)
+    return percent(10**power) if power > -3 else f"{10 ** (power % 1):.1f}e−{-power // 1 + 1:.0f}"
+
+
+class CurseDemo(Demo[NoisyKNN, CurseModel]):
+    id = "curse"
+    title = "The curse of dimensionality"
+    algorithm = NoisyKNN
+    lab = True
+    example = Example("moons:n=240,noise=0.15", test_fraction=0.35)
+    first_panels = ("accuracy", "distances", "ball")
+    pace = 1.0
+    explanation = Explanation(
+        "Every point gets extra columns of pure noise, which the picture does not show. Each adds "
+        "to every distance, until all distances are nearly equal and the nearest point, joined "
+        "here by a line, could be anywhere. Space also empties: nearly all of a cube lies outside "
+        "its ball. Weighting the columns brings the useful ones back.",
+        r"d^2 = \sum_j w_j^2 (a_j - b_j)^2"
+        "\n"
+        r"\frac{V_{\mathrm{ball}}}{V_{\mathrm{cube}}} = \frac{\pi^{d/2}}{2^d\, \Gamma(d/2 + 1)}",
+        (
+            "Rewind and step. The lines lengthen and cross the classes, and no point moves.",
+            "Raise the noise dimensions to 1,000. Accuracy is little better than a guess.",
+            "Turn on Weigh the features. Cross-validation finds the two real ones.",
+        ),
+    )
+
+    def field(self, scene: CurseScene) -> list[Mark]:
+        """There are no regions: a prediction depends on coordinates that are not on the canvas."""
+        model, xy = scene.model, scene.data.train.xy
+        points, own = model.points, _some(len(xy), MOST_LINKS)
+        found = nearest_rows(points[own], points, 2)
+        others = without_self(found, found, own)[1][:, 0]
+        same, marks = model.labels[own] == model.labels[others], list[Mark]()
+        for rows, color, label in ((same, "neutral", "same class"), (~same, "warn", "other class")):
+            marks.append(
+                Segments(
+                    label,
+                    xy[own[rows]],
+                    xy[others[rows]],
+                    color,
+                    1.2,
+                    alpha=0.6,
+                    label=f"nearest: {label}",
+                )
+            )
+        return marks
+
+    def stats(self, scene: CurseScene) -> Stats:
+        return (("dimensions", f"{_dimensions(scene.model):,}"), super().stats(scene)[-1])
+
+    def notes(self, scene: CurseScene) -> tuple[str, ...]:
+        some = (f"Lines and distances are for {MOST_LINKS} of the points.",)
+        alone = ("Hold some points out: here each is scored against a copy of itself.",)
+        return (
+            scene.model.notes
+            + some * (len(scene.model.X) > MOST_LINKS)
+            + alone * (not len(scene.data.test))
+        )
+
+    def caption(self, scene: CurseScene) -> str:
+        model, real = scene.model, scene.model.X.shape[1]
+        weights = ""
+        if model.weighted:
+            used = model.weights > 0
+            kept = f"{used[:real].sum()} real and {used[real:].sum():,} noise columns"
+            weights = f" Cross-validation kept {kept}."
+        return (
+            f"With {count(model.noise, 'noise dimension')}, distances vary by "
+            f"{percent(_contrast(scene), 0)} of their mean, and {model.k}-NN gets "
+            f"{self.stats(scene)[-1][1]} right.{weights}"
+        )
+
+    def why(self, scene: CurseScene, xy: Array) -> Answer:
+        data, rows = scene.data, scene.model.neighbors(scene.data.to_model(xy[None]))[0]
+        spokes = Segments(
+            "spokes",
+            np.tile(xy, (len(rows), 1)),
+            data.train.xy[rows],
+            data.slots[data.train.y[rows]],
+            2.5,
+        )
+        reason = (
+            f" These are its {len(rows)} nearest in {count(_dimensions(scene.model), 'dimension')}."
+        )
+        return Answer(
+            super().why(scene, xy).sentence + reason,
+            data.train.ids[rows],
+            {CANVAS: [spokes, query_point(xy)]},
+        )
+
+    @panel("Accuracy")
+    def accuracy(self, scene: CurseScene) -> Iterator[Panel | None]:
+        model, (rows, name) = scene.model, judged(scene)
+        chosen, real = _some(len(rows), MOST_SCORED), model.X.shape[1]
+        levels = np.unique([*LEVELS, model.noise])
+        guess = 100 * np.bincount(rows.y).max() / len(rows)
+        marks: list[Mark] = [Rule("guess", y=guess, color="faint")]
+        for weighted, color, label in ((True, "good", "weighted"), (False, "accent", "plain")):
+            scores = []
+            for noise in levels.tolist():
+                said = replace(model, noise=noise, weighted=weighted).predict(rows.X[chosen])
+                scores.append(100 * np.mean(said == rows.y[chosen]))
+                yield None
+            marks.append(Lines(label, curve(levels + real, np.array(scores)), color, label=label))
+        cursor = np.array([[_dimensions(model), 0.0]])
+        marks.append(
+            Handles("dimensions", cursor, (DragDimensions(real),), "muted", 11, "vertical")
+        )
+        yield Plot(
+            marks, Axis("dimensions", (0.8 * real, 1.25 * (real + LEVELS[-1])), log=True),
+            Axis(f"{name} accuracy, %"),
+            notes=(f"Scored on {MOST_SCORED} of the points.",) * (len(rows) > MOST_SCORED),
+        )  # fmt: skip
+
+    @panel("Distances between points", live=False)
+    def distances(self, scene: CurseScene) -> Panel:
+        def shares(model: CurseModel) -> Array:
+            found = _pair_distances(model)
+            return np.repeat(100 * np.histogram(found, BINS)[0] / len(found), 2)
+
+        x, plain = np.repeat(BINS, 2)[1:-1], replace(scene.model, noise=0, weighted=False)
+        marks: list[Mark] = [
+            Area("now", band(x, 0.0, shares(scene.model)), alpha=0.55, label="now"),
+            Lines("before", curve(x, shares(plain)), "ink", 1.2, label="without noise"),
+        ]
+        return Plot(marks, Axis("distance ÷ mean", (0, BINS[-1])), Axis("pairs, %"))
+
+    @panel("Ball ÷ cube")
+    def ball(self, scene: CurseScene) -> Panel:
+        now = _dimensions(scene.model)
+        counts = np.unique(np.append(np.geomspace(1, LEVELS[-1], 50).round(), now))
+        xy = curve(counts, 100 * np.exp([max(log_ball_share(int(d)), -700) for d in counts]))
+        marks: list[Mark] = [
+            Lines("share", xy, "accent"),
+            Points("now", xy[counts == now], "accent"),
+        ]
+        stats = (("now", _ball_share(now)),)
+        return Plot(marks, Axis("dimensions", log=True), Axis("volume, %"), stats=stats)
+
+    @panel("Feature weights", live=False)
+    def weights(self, scene: CurseScene) -> Panel:
+        weights, real = scene.model.weights, scene.model.X.shape[1]
+        tops, marks = curve(np.arange(1, len(weights) + 1), weights), list[Mark]()
+        for part, color, label in (
+            (slice(real), "good", "real"),
+            (slice(real, None), "neutral", "noise"),
+        ):
+            marks.append(
+                Points(label, tops[part], color, size=8 if label == "real" else 4, label=label)
+            )
+        return Plot(marks, Axis("column", log=True), Axis("weight", (-0.08, 1.1)))
+
+    def report(self, scene: CurseScene) -> dict[str, Any]:
+        model = scene.model
+        return {
+            "dimensions": _dimensions(model),
+            "distance_variation": _contrast(scene),
+            "log_ball_share": log_ball_share(_dimensions(model)),
+            "weights": model.weights,
+        }

@@ -1,0 +1,197 @@
+"""Edit distance: the table row by row, the path back through it, and the alignment."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.neighbors.edit_distance import METHODS, EditDistance, EditTable
+from playground.figure.colors import class_color
+from playground.figure.edits import SetSettings
+from playground.figure.marks import Boxes, Mark, Segments
+from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot, Table
+from playground.figure.text import UNDEFINED, count, listing
+
+EditScene = Scene[EditDistance, EditTable]
+COLORS = {
+    "match": "neutral",
+    "substitute": class_color(4),
+    "delete": "warn",
+    "insert": "good",
+    "swap": class_color(6),
+}
+NOUNS = {"substitute": "substitution", "delete": "deletion", "insert": "insertion", "swap": "swap"}
+
+
+def _squares(cells: Any) -> Array:
+    """The rects of cells given as (row, column)."""
+    centers = np.reshape(cells, (-1, 2))[:, ::-1]
+    return np.hstack([centers - 0.46, centers + 0.46])
+
+
+def _visible(text: str) -> tuple[str, ...]:
+    return tuple("␣" if letter.isspace() else letter for letter in text)
+
+
+def _arrows(key: str, moves: list[tuple[Any, Any]], color: str | tuple[str, ...]) -> Segments:
+    start, end = np.reshape(moves, (-1, 2, 2))[:, :, ::-1].swapaxes(0, 1)
+    inset = 0.3 * (end - start) / np.abs(end - start).max(axis=1, keepdims=True)
+    return Segments(key, start + inset, end - inset, color, 2, arrow=True)
+
+
+class EditDistanceDemo(Demo[EditDistance, EditTable]):
+    id = "edit-distance"
+    title = "Edit distance"
+    algorithm = EditDistance
+    first_panels = ("alignment", "distances")
+    pace = 1.5
+    explanation = Explanation(
+        "Each cell is the fewest edits between a beginning of one string and a beginning of the "
+        "other. It comes from the cell above by a deletion, from the left by an insertion, or "
+        "along the diagonal by a substitution, which is free for equal letters. Damerau also "
+        "swaps neighbors, even if letters then go between them. Point at a cell to see how.",
+        r"D_{i,j} = \text{the least of}"
+        "\n"
+        r"D_{i-1,j} + 1, \quad D_{i,j-1} + 1,"
+        "\n"
+        r"D_{i-1,j-1} + [a_i \neq b_j]",
+        (
+            "Type form and from. Levenshtein needs two edits, and Damerau one swap.",
+            "Type flaw and lawn. Hamming says 4, but a deletion and an insertion will do.",
+            "Type ca and abc, with Damerau. Swap, then insert between the two: 2 edits.",
+        ),
+    )
+
+    def canvas(self, scene: EditScene) -> Panel:
+        model = scene.model
+        rows, columns = len(model.source) + 1, len(model.target) + 1
+        values = np.full((rows, columns), np.inf)
+        values[: len(model.table)] = model.table
+        lit = np.zeros(values.shape, dtype=bool)
+        if model.aligned:
+            for _, cell in model.path:
+                lit[0, 0] = lit[cell] = True
+        else:
+            lit[len(model.table) - 1] = True
+        edge = [(i, -1) for i in range(rows)] + [(-1, j) for j in range(columns)]
+        letters = ("ε", *_visible(model.source), "ε", *_visible(model.target))
+        size = min(
+            22.0,
+            0.42 * min((scene.size[0] - 20) / (columns + 1), (scene.size[1] - 60) / (rows + 1)),
+        )
+        marks: list[Mark] = [
+            Boxes(
+                "letters", _squares(edge), "paper", texts=letters, text_size=size, bold=True,
+                text_color=tuple("faint" if 0 in cell else "ink" for cell in edge),
+            ),
+            Boxes(
+                "cells", _squares(np.argwhere(np.ones(values.shape))),
+                tuple("soft" if each else "wash" for each in lit.ravel()), radius=4, hover=True,
+                texts=tuple(f"{each:.0f}" if each < np.inf else "" for each in values.ravel()),
+                text_size=size,
+            ),
+        ]  # fmt: skip
+        if model.aligned and (path := model.path):
+            moves = [(way.origin, cell) for way, cell in path]
+            marks.append(_arrows("path", moves, tuple(COLORS[way.edit] for way, _ in path)))
+        return Plot(
+            marks, Axis(range=(-1.5, columns - 0.5)), Axis(range=(rows - 0.5, -1.5)), equal=True,
+            axes=False, stats=((METHODS[model.method], _shown(model)),) * model.aligned,
+        )  # fmt: skip
+
+    def caption(self, scene: EditScene) -> str:
+        model, row = scene.model, len(scene.model.table) - 1
+        if model.distance is None and model.aligned:
+            return f"Substitutions cannot turn {count(row, 'letter')} into {len(model.target)}."
+        if model.aligned:
+            edits = Counter(edit for *_, edit in model.alignment)
+            edits["swap"] //= 2
+            made = listing(
+                [count(edits[edit], noun) for edit, noun in NOUNS.items() if edits[edit]]
+            )
+            return f"The distance is {model.distance}: {made or 'the strings are the same'}."
+        start = f"“{model.source[:row]}”" if row else "the empty string ε"
+        if model.method == "hamming" and row > len(model.target):
+            return f"Row {row}: {start} is longer than the whole target."
+        if model.method == "hamming":
+            places = count(int(model.table[row, row]), "place")
+            return f"Row {row}: {start} differs from the target’s start in {places}."
+        needed = count(model.distance or 0, "edit")
+        return f"Row {row}: turning {start} into “{model.target}” takes {needed}."
+
+    def hover(self, scene: EditScene, key: str, index: int) -> Answer:
+        model = scene.model
+        i, j = divmod(index, len(model.target) + 1)
+        if i >= len(model.table) or not (i or j) or np.isinf(model.table[i, j]):
+            return Answer()
+        ways = model.ways(i, j)
+        sums = [f"{way.edit} {model.table[way.origin]:.0f} + {way.cost}" for way in ways]
+        best = [model.table[way.origin] + way.cost == model.table[i, j] for way in ways]
+        colors = tuple("accent" if each else "faint" for each in best)
+        arrows = _arrows("ways", [(way.origin, (i, j)) for way in ways], colors)
+        sentence = f"“{model.source[:i]}” to “{model.target[:j]}” takes {model.table[i, j]:.0f}"
+        return Answer(f"{sentence}, the least of: {', '.join(sums)}.", marks={CANVAS: [arrows]})
+
+    @panel("Alignment", span=2)
+    def alignment(self, scene: EditScene) -> Panel:
+        if not scene.model.aligned:
+            return Panel(message="The alignment is traced back once the table is full.")
+        columns = scene.model.alignment
+        if not columns:
+            return Panel(message="There is nothing to align.")
+        marks: list[Mark] = []
+        for edit, color in COLORS.items():
+            cells = [
+                (row, j) for j, column in enumerate(columns) if column[2] == edit for row in (0, 1)
+            ]
+            texts = _visible("".join(columns[j][row] or "–" for row, j in cells))
+            if cells:
+                marks.append(
+                    Boxes(
+                        edit,
+                        _squares(cells),
+                        color,
+                        0.25,
+                        radius=4,
+                        texts=texts,
+                        text_size=18,
+                        bold=True,
+                        label=edit,
+                    )
+                )
+        across = Axis(range=(-0.5, len(columns) - 0.5))
+        return Plot(marks, across, Axis(range=(1.7, -0.7)), equal=True, axes=False)
+
+    @panel("All three")
+    def distances(self, scene: EditScene) -> Panel:
+        return Table(
+            tuple((_shown(model),) for model in _all_three(scene).values()),
+            row_names=tuple(METHODS.values()),
+            clicks=tuple(SetSettings({"method": name}) for name in METHODS),
+        )
+
+    def report(self, scene: EditScene) -> dict[str, Any]:
+        model = scene.model
+        return {
+            "distance": model.distance,
+            "table": [
+                [int(each) if each < np.inf else None for each in row] for row in model.table
+            ],
+            "alignment": model.alignment if model.aligned else None,
+            **{name: whole.distance for name, whole in _all_three(scene).items()},
+        }
+
+
+def _shown(model: EditTable) -> str:
+    return UNDEFINED if model.distance is None else str(model.distance)
+
+
+def _all_three(scene: EditScene) -> dict[str, EditTable]:
+    return scene.fit.memo(
+        "all three", lambda: {name: replace(scene.algorithm, method=name).fit() for name in METHODS}
+    )

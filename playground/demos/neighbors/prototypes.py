@@ -1,0 +1,122 @@
+"""Editing and condensing: the few points that are kept, and the boundary that they hold up."""
+
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import data_points, point_size, rings, step_plot
+from playground.demos.kinds.classifier import mistakes
+from playground.demos.kinds.kind import judged
+from playground.demos.neighbors.knn import explain_vote
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.neighbors.prototypes import PrototypeModel, Prototypes
+from playground.figure.edits import NewSeed
+from playground.figure.marks import Lines, Mark, Points
+from playground.figure.panels import Answer, Axis, Button, Panel, Stats
+from playground.figure.text import count
+
+PrototypeScene = Scene[Prototypes, PrototypeModel]
+
+
+def _newest(model: PrototypeModel) -> int:
+    return int((model.removed if model.phase == "remove" else model.kept)[-1])
+
+
+class PrototypesDemo(Demo[Prototypes, PrototypeModel]):
+    id = "prototypes"
+    title = "Editing and condensing"
+    algorithm = Prototypes
+    example = Example("moons:n=240,noise=0.2,label_noise=0.08", test_fraction=0.25)
+    first_panels = ("kept", "error", "confusion")
+    pace = 2.0
+    explanation = Explanation(
+        "The nearest-neighbor rule keeps every point, noise and all. Editing removes each point "
+        "that its k nearest others outvote, which wipes out the islands. Condensing starts with "
+        "one point of each class, and keeps another only if those kept so far get it wrong. A few "
+        "points near the boundary then do the work of all.",
+        r"\text{keep } x_i \text{ if } y_{\mathrm{nearest}(x_i)} \neq y_i",
+        (
+            "Rewind and play. The islands vanish, and then the boundary is rebuilt from a few.",
+            "Choose Condense alone. It keeps most noisy points, and more to fence them in.",
+            "Click New order. Other points are kept, for much the same boundary.",
+        ),
+    )
+
+    def points(self, scene: PrototypeScene) -> list[Mark]:
+        model, data = scene.model, scene.data
+        kept = np.isin(np.arange(len(model.X)), model.kept)
+        size = point_size(data) * np.where(kept, 1 if model.chosen is None else 1.3, 0.75)
+        return [*data_points(data, size, alpha=np.where(kept, 1.0, 0.3)), mistakes(scene)]
+
+    def over(self, scene: PrototypeScene) -> list[Mark]:
+        model, data = scene.model, scene.data
+        marks: list[Mark] = []
+        if model.chosen is not None:
+            marks.append(rings("kept", data, model.chosen, label="kept"))
+        if model.phase in ("remove", "keep") and not scene.preview:
+            color, label = (
+                ("warn", "just removed") if model.phase == "remove" else ("good", "just kept")
+            )
+            marks.append(
+                Points("newest", data.train.xy[[_newest(model)]], color, "ring", 30, label=label)
+            )
+        return marks
+
+    def stats(self, scene: PrototypeScene) -> Stats:
+        return (*super().stats(scene), ("kept", f"{len(scene.model.kept):,}"))
+
+    def buttons(self, scene: PrototypeScene) -> tuple[Button, ...]:
+        button = Button("New order", "Condense the points in another random order.", NewSeed())
+        return (button,) * (scene.algorithm.method != "editing")
+
+    def caption(self, scene: PrototypeScene) -> str:
+        model, total, kept = scene.model, len(scene.model.X), len(scene.model.kept)
+        if model.phase == "start":
+            return f"All {total:,} points are kept, and each place takes the class of the nearest."
+        if model.phase == "seed":
+            return f"Condensing starts with one point from each of the {kept} classes."
+        if model.phase == "done":
+            parts = [f"editing removed {count(len(model.removed), 'noisy point')}"] * (
+                scene.algorithm.method != "condensing"
+            )
+            if model.chosen is not None:
+                parts.append(
+                    f"condensing dropped {total - kept - len(model.removed):,} that are not needed"
+                )
+            return f"{kept:,} of {total:,} points are left: {', and '.join(parts)}."
+        name = scene.data.classes[scene.data.train.y[_newest(model)]]
+        if model.phase == "remove":
+            judges = min(scene.algorithm.k, total - 1)
+            return f"This point of {name} is outvoted by its {judges} nearest, so it is removed."
+        return f"The points kept so far get this point of {name} wrong, so it is kept too."
+
+    def why(self, scene: PrototypeScene, xy: Array) -> Answer:
+        return explain_vote(
+            scene, scene.model.nearest, xy, super().why(scene, xy), scene.model.kept
+        )
+
+    @panel("Points kept", live=False)
+    def kept(self, scene: PrototypeScene) -> Panel:
+        counts = scene.series(lambda model: len(model.kept))
+        return step_plot(
+            scene, [Lines("kept", counts, "accent")], Axis("points", (0, 1.08 * len(scene.model.X)))
+        )
+
+    @panel("Error", live=False)
+    def error(self, scene: PrototypeScene) -> Panel:
+        rows, name = judged(scene)
+        errors = scene.fit.memo(
+            ("errors", len(scene.history)),
+            lambda: scene.series(lambda model: 100 * np.mean(model.predict(rows.X) != rows.y), 60),
+        )
+        return step_plot(scene, [Lines("error", errors, "accent")], Axis(f"{name} error, %"))
+
+    def report(self, scene: PrototypeScene) -> dict[str, Any]:
+        ids, model = scene.data.dataset.ids, scene.model
+        rows = {"prototypes": np.sort(model.kept), "noisy": model.removed}
+        return {
+            name: np.searchsorted(ids, scene.data.train.ids[each]) for name, each in rows.items()
+        }

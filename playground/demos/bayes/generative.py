@@ -75,6 +75,7 @@ def _sampled(scene: GenerativeScene, n: int, size: float, alpha: float) -> Point
 
 class GenerativeDemo(Demo[A, G]):
     options = GenerativeOptions
+    minds_scale = False
 
     def under(self, scene: Scene[A, G]) -> list[Mark]:
         marks: list[Mark] = []

@@ -250,7 +250,7 @@ class KDTreeDemo(Demo[KDTree, KDTreeModel]):
 
     @panel("Best distance so far")
     def progress(self, scene: TreeScene) -> Panel:
-        visits = scene.last.whole_search
+        visits = scene.model.record.visits
         distances = np.array([each.distance if each.best >= 0 else np.nan for each in visits])
         xy, seen = curve(np.arange(1, len(visits) + 1), distances), scene.model.visited
         marks: list[Mark] = [

@@ -7,7 +7,7 @@ Taking the nearest first is best-bin-first, which can stop early with a good ans
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from heapq import heappop, heappush
 from typing import Any, Literal, NamedTuple
 
@@ -84,21 +84,32 @@ def search(
         yield Visit(index, "check", returned, best, distance)
 
 
+@dataclass(frozen=True, eq=False, slots=True)
+class Record:
+    """The whole tree and the whole search, which all steps share."""
+
+    cells: tuple[Cell, ...]
+    visits: tuple[Visit, ...]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class KDTreeModel(Model):
-    cells: tuple[Cell, ...]  # of the whole tree
+    record: Record
     query: Array
-    splits: int = 0  # how many of its splits have been made
-    whole_search: tuple[Visit, ...] = ()
-    visited: int = 0  # and how many of these visits
+    splits: int  # how many of the record's splits have been made
+    visited: int = 0  # and how many of its visits
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        return self.record.cells
 
     @property
     def visits(self) -> tuple[Visit, ...]:
-        return self.whole_search[: self.visited]
+        return self.record.visits[: self.visited]
 
     @property
     def finished(self) -> bool:
-        return 0 < self.visited == len(self.whole_search)
+        return self.visited == len(self.record.visits)
 
     @property
     def checked(self) -> Array:
@@ -148,9 +159,9 @@ class KDTree(Algorithm[KDTreeModel]):
     def steps(self, X: Any, y: Any = None, rng: Rng | None = None) -> Iterator[KDTreeModel]:
         X = training_rows(X)
         cells, query = grow(X, self.leaf_size), query_for(X, self.query)
-        for splits in range(len(cells) // 2 + 1):
-            model = KDTreeModel(cells=cells, query=query, splits=splits)
-            yield model
         visits = tuple(search(X, cells, query, None if self.search == "exact" else self.budget))
+        record = Record(cells, visits)
+        for splits in range(len(cells) // 2 + 1):
+            yield KDTreeModel(record=record, query=query, splits=splits)
         for visited in range(1, len(visits) + 1):
-            yield replace(model, whole_search=visits, visited=visited)
+            yield KDTreeModel(record=record, query=query, splits=splits, visited=visited)

@@ -46,7 +46,11 @@ def parser(command: str | None) -> Parser:
     elif command == "inspect":
         add("data", metavar="DATA", help=DATA_HELP)
     elif command != "list":
-        add("demo", metavar="DEMO", help="a demo's id, a document or an exported picture")
+        add(
+            "demo",
+            metavar="DEMO",
+            help="an id, several (svm,knn), a document or an exported picture",
+        )
         add("data", nargs="?", metavar="DATA", help=DATA_HELP)
     if command in ("list", "inspect", "run"):
         add("--json", action="store_true", help="print strict JSON")

@@ -15,6 +15,7 @@ from playground.data.tables import TABLES
 from playground.demos.catalog import DEMOS, FAMILIES, family_of
 from playground.demos.demo import AnyDemo
 from playground.demos.spec import Spec, all_settings, values_of
+from playground.document.comparing import tile_names
 from playground.document.state import Document
 from playground.engine.base import Task
 from playground.engine.errors import InputError
@@ -134,6 +135,8 @@ def run(arguments: Namespace) -> None:
         print(f"{rows['train']:,} training and {rows['test']:,} held-out rows", end="; ")
         print(f"features {', '.join(result['features'])}{target}")
     print(f"Step {result['step']:,} of {result['steps'] - 1:,}. {result['caption']}")
+    for name, tile in zip(tile_names(document), result.get("comparison", ()), strict=False):
+        print(f"{name}: {tile.get('error') or 'scores by fold ' + _brief(tile['fold_scores'])}")
     for title, values in (*result["metrics"].items(), ("model", result["model"])):
         if values:
             print(f"\n{title}", *(f"  {k:<18} {_brief(v)}" for k, v in values.items()), sep="\n")

@@ -1,6 +1,7 @@
 """From the command line's arguments to a document."""
 
 import os
+import re
 import sys
 from argparse import Namespace
 from dataclasses import replace
@@ -16,6 +17,7 @@ from playground.data.streams import stream
 from playground.demos.catalog import DEMOS, FIRST_DEMO
 from playground.demos.spec import Spec, build, checked, owner_of, values_of, with_setting
 from playground.document import changes
+from playground.document.comparing import add_tile
 from playground.document.opening import demo_for_table, own_input, saved_in
 from playground.document.state import Document, View, same
 from playground.engine.base import Task
@@ -62,12 +64,23 @@ def _start(arguments: Namespace) -> tuple[Document, View, str | None]:
             None,
         )
     else:
-        spec = configured(checked(Spec(demo)), arguments.set)
-        return changes.new_document(spec, seed=arguments.seed or 0), View(), data
+        first, *others = _all_configured(
+            [checked(Spec(name.strip())) for name in demo.split(",")], arguments.set
+        )
+        document = changes.new_document(first, seed=arguments.seed or 0)
+        for spec in others:
+            document = add_tile(document, spec)
+        return replace(document, active=0, rival=0), View(), data
     document, view = saved
-    document = changes.set_settings(
-        document, configured(document.spec, arguments.set).settings if arguments.set else {}
-    )
+    if arguments.set:
+        active = document.active
+        for index, spec in enumerate(_all_configured(list(document.specs), arguments.set)):
+            document = replace(document, active=min(index, len(document.specs) - 1))
+            changed = {
+                n: v for n, v in spec.settings.items() if v != document.spec.settings.get(n, ...)
+            }
+            document = changes.set_settings(document, changed)
+        document = replace(document, active=min(active, len(document.specs) - 1))
     if arguments.seed is not None and arguments.seed != document.seed:
         document = replace(document, seed=arguments.seed)
         origin = None if document.input is None else document.input.origin
@@ -148,6 +161,20 @@ def _prepared(
             raise InputError("--test-fraction must be at least 0 and less than 1, such as 0.25.")
         data = data.split(arguments.test_fraction, stream(seed, "split"))
     return replace(data, standardize=data.standardize or arguments.standardize)
+
+
+def _all_configured(specs: list[Spec], assignments: list[str]) -> list[Spec]:
+    """In a comparison, `2:k=5` is for the second model, and `k=5` for all that have a k."""
+    shares: list[list[str]] = [[] for _ in specs]
+    for assignment in assignments:
+        found = re.fullmatch(r"(\d{1,3}):(.*)", assignment, re.DOTALL)
+        name = re.split(r"[.=]", assignment)[0].strip()
+        owners = [i for i, spec in enumerate(specs) if name in values_of(spec)] or [0]
+        if found and not 1 <= int(found[1]) <= len(specs):
+            raise InputError(f"“{assignment}” is for model {found[1]}, and there are {len(specs)}.")
+        for index in [int(found[1]) - 1] if found else owners:
+            shares[index].append(found[2] if found else assignment)
+    return list(map(configured, specs, shares))
 
 
 def configured(spec: Spec, assignments: list[str]) -> Spec:

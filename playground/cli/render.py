@@ -43,7 +43,9 @@ def render(arguments: Namespace) -> None:
 
 def _draw(arguments: Namespace, output: Path, run: Run, view: View) -> None:
     document, suffix = run.document, output.suffix.lower()
-    size = arguments.size or ((1000, 800) if arguments.panel == ALL else (900, 600))
+    size = arguments.size or (
+        (1000, 800) if arguments.panel == ALL or len(document.specs) > 3 else (900, 600)
+    )
     boxes = Layout.of(document, view).page(arguments.panel, size)
     frames = _frames(arguments, run, suffix == ".gif")
     from playground.ui.app import application

@@ -47,13 +47,16 @@ class PanelInfo:
     draw: Callable[..., Any]
     live: bool
     span: int
+    eager: bool
 
     @property
     def slow(self) -> bool:
         return isgeneratorfunction(self.draw)
 
 
-def panel(title: str, *, live: bool = True, span: int = 1) -> Callable[[Draw], Draw]:
+def panel(
+    title: str, *, live: bool = True, span: int = 1, eager: bool = False
+) -> Callable[[Draw], Draw]:
     """Declare a method that draws a panel from a scene. Its name, with hyphens, is the key.
 
     A generator is background work: it runs once per fit, on the last step, after the canvas has
@@ -61,11 +64,12 @@ def panel(title: str, *, live: bool = True, span: int = 1) -> Callable[[Draw], D
 
     live  False for a panel that should wait until a drag ends. A curve over the steps should,
           since a drag warm-starts.
+    eager For a generator that mostly finishes at once, from a cache: it is tried during drags too.
     span  Its share of the row of small panels.
     """
 
     def declare(draw: Draw) -> Draw:
-        draw.__dict__["panel"] = (title, live, span)
+        draw.__dict__["panel"] = (title, live, span, eager)
         return draw
 
     return declare
@@ -76,6 +80,6 @@ def declared_panels(owner: object) -> dict[str, PanelInfo]:
     for cls in reversed(type(owner).__mro__):
         for name, member in vars(cls).items():
             if callable(member) and "panel" in getattr(member, "__dict__", {}):
-                key, (title, live, span) = name.replace("_", "-"), member.panel
-                found[key] = PanelInfo(key, title, getattr(owner, name), live, span)
+                key, (title, live, span, eager) = name.replace("_", "-"), member.panel
+                found[key] = PanelInfo(key, title, getattr(owner, name), live, span, eager)
     return found

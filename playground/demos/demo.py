@@ -14,7 +14,7 @@ from playground.data.roles import suits
 from playground.demos.declare import Equivalent, Example, Explanation, PanelInfo, declared_panels
 from playground.demos.kinds import KINDS
 from playground.demos.kinds.canvas import point_canvas
-from playground.demos.problem import Rows
+from playground.demos.problem import Problem, Rows
 from playground.demos.scene import Fit, Scene
 from playground.engine.base import Algorithm, Array, Task
 from playground.engine.errors import InputError
@@ -68,6 +68,13 @@ class Demo(Generic[A, M]):
     def example_for(self, algorithm: A) -> Example | None:
         """An ensemble whose members make it a regressor needs another example."""
         return self.example if algorithm.task is self.task else KINDS[algorithm.task].example
+
+    def prepare(self, data: Problem, algorithm: A) -> None:
+        """A chance to alter the rows before anything is fitted or drawn."""
+
+    def choices(self, name: str, algorithm: A) -> dict[str, str]:
+        """The values, with their labels, of one of its own settings that is `listed`."""
+        return {}
 
     def panels(self, task: Task) -> dict[str, PanelInfo]:
         """All of its panels by key, those that it opens with first."""

@@ -1,5 +1,6 @@
 """A table made ready for an algorithm, and the map between the canvas and the model's features."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -65,6 +66,14 @@ class Problem:
         )
         self.left_out = xy[~complete]
         self.xy = xy
+
+    def trained_on(self, X: Array, y: Array) -> "Problem":
+        """The same problem, encoded and sliced as it is, with other training rows."""
+        other, xy = copy(self), self.to_canvas(X)
+        if self.task is Task.REGRESS:
+            xy[:, 1] = y
+        other.train = Rows(X, y, np.arange(len(X)), xy)
+        return other
 
     def _targets(self, complete: Array) -> Array:
         labels = self.dataset.labels

@@ -80,6 +80,21 @@ class Fit(Generic[A]):
             yield
         return last
 
+    def remember(self, key: Hashable, work: Generator[None, None, T]) -> Generator[None, None, T]:
+        """`memo` for background work. If it is interrupted, it carries on where it stopped."""
+        state = self.memos.setdefault(key, {"work": work})
+        while "result" not in state:
+            try:
+                next(state["work"])
+            except StopIteration as stop:
+                state["result"] = stop.value
+            except Exception:
+                del self.memos[key]
+                raise
+            yield
+        result: T = state["result"]
+        return result
+
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Computed once for this fit, whatever the step."""
         if key not in self.memos:

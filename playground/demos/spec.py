@@ -75,6 +75,22 @@ def options_of(spec: Spec) -> SimpleNamespace:
     return SimpleNamespace(**defaults | {name: values[name] for name in own})
 
 
+def describe(spec: Spec, others: list[Spec]) -> str:
+    """Its title, and the settings in which it differs from any of the others."""
+    demo, values = find_demo(spec.demo), fit_values(spec)
+    parts = [demo.title]
+    for name, declared in settings_of(demo.algorithm).items():
+        value = values[name]
+        if declared.applies(values) and any(fit_values(other)[name] != value for other in others):
+            if declared.kind == "member":
+                parts.append(describe(value, [Spec(value.demo)]))
+            elif declared.kind == "choice":
+                parts.append(declared.choices[value])
+            elif declared.kind in ("int", "float", "bool"):
+                parts.append(f"{name} = {declared.show(value)}")
+    return ", ".join(parts[:3])
+
+
 def build(spec: Spec) -> Algorithm[Any]:
     demo, values = find_demo(spec.demo), fit_values(spec)
     for name, declared in settings_of(demo.algorithm).items():

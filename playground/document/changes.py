@@ -18,18 +18,22 @@ from playground.demos.spec import (
     Spec,
     build,
     checked,
+    describe,
     fit_values,
     owner_of,
     values_of,
     with_setting,
 )
-from playground.document.state import MAX_SEED, Document
+from playground.document import comparing
+from playground.document.state import MAX_SEED, Document, Pin
 from playground.engine.base import Task
 from playground.engine.errors import InputError
 from playground.engine.settings import settings_of
 from playground.figure import edits
+from playground.figure.marks import Lines
+from playground.figure.panels import Plot
 
-MOST_SHELVED = 6
+MOST_SHELVED, MOST_PINS = 6, 6
 
 
 def new_document(spec: Spec, data: Input | None = None, seed: int = 0) -> Document:
@@ -96,7 +100,8 @@ def choose_demo(document: Document, demo_id: str) -> Document:
         document.spec.demo: replace(document.spec, interventions=()),
     }
     spec = remembered.pop(demo_id, checked(Spec(demo_id)))
-    return _current_positive(_suited(replace(document, specs=(spec,), remembered=remembered)))
+    changed = _with_spec(replace(document, remembered=remembered), spec)
+    return changed if len(changed.specs) > 1 else _current_positive(_suited(changed))
 
 
 def show_example(document: Document) -> Document:
@@ -118,7 +123,11 @@ def _current_positive(document: Document) -> Document:
 
 
 def _with_spec(document: Document, spec: Spec) -> Document:
-    return replace(document, specs=(spec, *document.specs[1:]))
+    """A spec of another kind ends a comparison."""
+    if len(document.specs) > 1 and not comparing.comparable(spec, document):
+        document = comparing.alone(document)
+    specs = tuple(spec if i == document.active else old for i, old in enumerate(document.specs))
+    return replace(document, specs=specs)
 
 
 def _without_interventions(document: Document) -> Document:
@@ -132,8 +141,20 @@ def set_settings(document: Document, values: dict[str, Any]) -> Document:
         spec = with_setting(spec, path, value)
     if fit_values(spec) != fit_values(document.spec) or values.keys() & _intervened(spec):
         spec = replace(spec, interventions=())
-    changed = _with_spec(document, spec)
+    changed = _with_spec(document, _without_stale_choices(spec, values))
     return changed if changed.task is document.task else _suited(changed)
+
+
+def _without_stale_choices(spec: Spec, changed: dict[str, Any]) -> Spec:
+    """Another member has other settings, so a choice among the old one's is forgotten."""
+    demo = find_demo(spec.demo)
+    stale = [
+        name
+        for name, declared in settings_of(demo.options).items()
+        if declared.listed and name not in changed
+        if spec.settings.get(name) not in (None, *demo.choices(name, build(spec)))
+    ]
+    return replace(spec, settings=spec.settings | dict.fromkeys(stale))
 
 
 def _intervened(spec: Spec) -> set[str]:
@@ -187,6 +208,19 @@ def rename_class(document: Document, level: int, name: str) -> Document:
     return replace(document, input=renamed)
 
 
+def pin(document: Document, canvas: Plot) -> Document:
+    """Keep the boundary or curve of this canvas as a ghost. The oldest pin makes way."""
+    lines = [m for m in canvas.marks if isinstance(m, Lines) and m.key in ("boundary", "curve")]
+    if not lines or not len(lines[0].xy) or not canvas.of_data:
+        raise InputError("There is no boundary or curve on the canvas to pin.")
+    label = describe(document.spec, [Spec(document.spec.demo)])
+    if repeats := sum(old.label.startswith(label) for old in document.pins):
+        label += f" ({repeats + 1})"
+    made = Pin(label, lines[0].xy, (canvas.x.label, canvas.y.label))
+    data = None if document.input is None else editing.chosen(document.input)
+    return replace(document, pins=(*document.pins, made)[-MOST_PINS:], input=data)
+
+
 def apply(document: Document, edit: edits.Edit) -> Document:
     spec = document.spec
     match edit:
@@ -201,6 +235,8 @@ def apply(document: Document, edit: edits.Edit) -> Document:
             return _with_spec(document, replace(spec, interventions=(*earlier, edit)))
         case edits.ClearInterventions():
             return _without_interventions(document)
+        case edits.ChooseTile(index, rival):
+            return comparing.choose_tile(document, index, rival)
         case edits.NewSeed():
             return new_seed(document)
         case edits.SetCell(row_id, column, text) if document.dataset is not None:

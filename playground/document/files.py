@@ -10,6 +10,7 @@ from typing import Any
 from playground.data.limits import check_bytes
 from playground.demos.spec import build
 from playground.document.codec import decode, encode
+from playground.document.comparing import comparable
 from playground.document.state import Document, View
 from playground.engine.base import Task
 from playground.engine.errors import InputError
@@ -66,6 +67,8 @@ def _check_input(document: Document) -> None:
     else:
         suited = demo.suits(algorithm, data)
     table = document.dataset
+    if len(document.specs) > 1:
+        suited &= table is not None and all(comparable(spec, document) for spec in document.specs)
     if not suited or (table is not None and not 1 <= len(table.shown) <= 2):
         raise InputError(f"its data does not suit {demo.id}.")
 

@@ -11,10 +11,24 @@ from playground.data.input import Input
 from playground.demos.catalog import find_demo
 from playground.demos.demo import AnyDemo
 from playground.demos.spec import Spec, build
-from playground.engine.base import Task
+from playground.engine.base import Array, Task
 from playground.engine.errors import InputError
 
 MAX_SEED = 2**63 - 1
+MOST_TILES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    """A boundary or curve, frozen as it was on the canvas."""
+
+    label: str
+    xy: Array
+    axes: tuple[str, ...]  # the canvas's labels; it is drawn only on the same ones
+
+    def __post_init__(self) -> None:
+        if self.xy.ndim != 2 or self.xy.shape[1] != 2:
+            raise InputError("A pin must be a list of points.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,18 +37,29 @@ class Document:
     input: Input | None = None
     seed: int = 0
     colors: tuple[tuple[int, float, float], ...] = ()  # where each cluster color was last
+    active: int = 0  # the spec being edited
+    rival: int = 0  # the one that it is held against
+    pins: tuple[Pin, ...] = ()
     remembered: dict[str, Spec] = field(default_factory=dict)  # other demos' settings
     shelved: tuple[Input, ...] = ()  # the user's inputs that do not suit this demo, newest first
 
     def __post_init__(self) -> None:
-        if not self.specs:
-            raise InputError("A document needs a demo.")
+        if not (
+            0 <= self.active < len(self.specs) <= MOST_TILES and 0 <= self.rival < len(self.specs)
+        ):
+            raise InputError(f"A document needs from 1 to {MOST_TILES} demos, one of them active.")
         if not 0 <= self.seed <= MAX_SEED:
             raise InputError(f"The seed must be a whole number from 0 to {MAX_SEED}.")
 
     @property
     def spec(self) -> Spec:
-        return self.specs[0]
+        return self.specs[self.active]
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        """The two tiles of a comparison that are held against each other."""
+        same = self.rival == self.active
+        return self.active, (self.active + 1) % len(self.specs) if same else self.rival
 
     @property
     def demo(self) -> AnyDemo:

@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from enum import Enum
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -100,6 +100,16 @@ class Algorithm(Settings, Generic[M]):
     def max_points(self) -> int | None:
         """The stated cap of an algorithm whose cost grows faster than its data."""
         return None
+
+    def held_fixed(self, X: Array) -> Self:
+        """With whatever it would work out from the points settled by these, members included."""
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        for name, value in values.items():
+            if isinstance(value, Algorithm):
+                values[name] = value.held_fixed(X)
+            elif isinstance(value, tuple) and value and isinstance(value[0], Algorithm):
+                values[name] = tuple(member.held_fixed(X) for member in value)
+        return replace(self, **values | self.settled_by(X))
 
     def steps(self, X: Any, y: Any = None, rng: Rng | None = None) -> Iterator[M]:
         raise NotImplementedError

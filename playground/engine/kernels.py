@@ -1,6 +1,7 @@
 """Kernels: inner products in a feature space that is never built."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -59,6 +60,10 @@ class KernelSettings(Settings):
         3, "Degree", "The highest power in the polynomial kernel.",
         min=1, max=8, when={"kernel": ("polynomial",)},
     )  # fmt: skip
+
+    def settled_by(self, X: Array) -> dict[str, Any]:
+        tight = {"tolerance": 1e-8} if hasattr(self, "tolerance") else {}
+        return {"gamma": self.kernel_for(X).gamma, **tight}
 
     def kernel_for(self, X: Array) -> Kernel:
         gamma, largest = self.gamma or spread(X) ** -2, float(np.abs(X).max(initial=0))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from playground.engine.base import Array, as_rows
 
@@ -83,5 +82,11 @@ class Encoded:
     model: Any
     encoder: Encoder
 
-    def predict(self, X: ArrayLike) -> Array:
-        return np.asarray(self.model.predict(self.encoder.transform(as_rows(X))))
+    def __getattr__(self, name: str) -> Any:
+        """Whatever the model has, so that `hasattr` tells what it can do."""
+        if name.startswith("_") or name in ("model", "encoder"):
+            raise AttributeError(name)
+        found = getattr(self.model, name)
+        if name in ("predict", "scores", "probabilities", "predictive_sd"):
+            return lambda X: found(self.encoder.transform(as_rows(X)))
+        return found

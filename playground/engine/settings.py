@@ -38,6 +38,7 @@ class Setting:
     when: Mapping[str, Sequence[Any]]
     none: str | None
     resumes: bool
+    listed: bool
     advanced: bool
     hidden: bool
 
@@ -132,6 +133,7 @@ def setting(
     kind: Kind | None = None,
     none: str | None = None,
     resumes: bool = False,
+    listed: bool = False,
     advanced: bool = False,
     hidden: bool = False,
 ) -> T:
@@ -145,6 +147,7 @@ def setting(
     kind      Needed only where the default does not tell: None, tuples and members.
     none      The word for None ("auto", "no limit"), which makes None a valid value.
     resumes   Changed in the middle of a run, the run carries on from that step.
+    listed    Text whose choices depend on the data or a member, and come from the demo.
     advanced  Folded away in the form.
     hidden    Not in the form at all, because a handle or a button sets it.
     """
@@ -152,7 +155,7 @@ def setting(
     kind = kind or ("choice" if choices else by_type[type(default)])
     declared = Setting(
         "", default, label, help, kind, min, max, log, slider, choices or {}, when or {},
-        none, resumes, advanced, hidden,
+        none, resumes, listed, advanced, hidden,
     )  # fmt: skip
     return field(default=default, metadata={"setting": declared})
 
@@ -178,3 +181,7 @@ class Settings:
     def __post_init__(self) -> None:
         for name, declared in settings_of(type(self)).items():
             object.__setattr__(self, name, declared.check(getattr(self, name)))
+
+    def settled_by(self, X: Any) -> dict[str, Any]:
+        """Values for automatic settings, and tolerances tight enough to compare two fits."""
+        return {}

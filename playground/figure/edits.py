@@ -54,6 +54,14 @@ class GoToStep:
 
 
 @dataclass(frozen=True)
+class ChooseTile:
+    """Make one tile of a comparison the one being edited, or its rival."""
+
+    index: int
+    rival: bool = False
+
+
+@dataclass(frozen=True)
 class SetCell:
     """Type into the table of points."""
 
@@ -76,6 +84,7 @@ Edit: TypeAlias = (
     | ClearInterventions
     | NewSeed
     | GoToStep
+    | ChooseTile
     | SetCell
     | SetInput
 )

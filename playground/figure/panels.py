@@ -131,6 +131,7 @@ class Figure:
     error: str = ""  # why there is no fit
     fault: bool = False  # the error is a bug in a demo, not something in the input
     finished: bool = True  # the fit has reached its last step
+    halted: bool = False  # by the user, so that some panels may be missing
     preview: bool = False  # rough or warm-started: a settled figure will follow
     colors: tuple[tuple[int, float, float], ...] | None = None  # slot and place of each cluster
 

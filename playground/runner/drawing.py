@@ -8,17 +8,23 @@ import numpy as np
 
 from playground.data.limits import MAX_CANVAS_POINTS, TooManyPoints
 from playground.data.streams import stream
+from playground.demos.comparison import TILE_SLOTS
+from playground.demos.declare import PanelInfo
 from playground.demos.kinds.canvas import canvas_view, data_points, data_window, point_canvas
 from playground.demos.kinds.cluster_colors import color_places
+from playground.demos.overlays import overlaid
 from playground.demos.scene import AnyScene, Scene
 from playground.demos.spec import options_of
+from playground.document.comparing import tile_names
 from playground.document.state import Document
 from playground.engine.base import Task
 from playground.engine.errors import InputError
+from playground.figure.colors import class_color
 from playground.figure.edits import SetInput
-from playground.figure.marks import Rect
+from playground.figure.marks import Lines, Rect
 from playground.figure.panels import CANVAS, Button, Figure, Panel, Plot, Size
 from playground.figure.viewport import Viewport
+from playground.runner.comparison import Updates, rest_of
 from playground.runner.run import Run, explain
 
 USUAL_SIZE = (900, 600)
@@ -43,32 +49,32 @@ class Drawing:
         document: Document,
         sight: Sight,
         *,
-        index: int = 0,
         preview: bool = False,
         strict: bool = False,
     ) -> None:
         self.run, self.sight, self.strict, self.preview = run, sight, strict, preview
-        self.error = run.error
+        self.document, self.error = document, run.error
+        self._canvas: Panel | None = None
         self.size = sight.sizes.get(CANVAS, USUAL_SIZE)
         self.view = Viewport(0, 0, 1, 1, *self.size, sight.scale)
         if run.problem:
             self.window = sight.window or data_window(run.problem)
             self.view = canvas_view(run.problem, self.window, self.size, sight.scale)
         if self.error is not None:
-            if strict:
+            if strict and len(document.specs) == 1:
                 raise self.error
             return
         last = len(run.history) - 1
         step = last if sight.step is None else min(sight.step, last)
         self.infos = run.demo.panels(run.fit.algorithm.task)
         self.scene: AnyScene = Scene(
-            run.demo, run.fit, options_of(document.specs[index]), run.history, step,
+            run.demo, run.fit, options_of(document.spec), run.history, step,
             run.history[step], self.view, self.size, sight.sizes, preview, run.finished,
             document.colors,
         )  # fmt: skip
 
     def figure(self) -> Figure:
-        """The canvas and the words. The other panels follow from `panel` and `slow_panel`."""
+        """The canvas and the words. The other panels follow from `panel` and `background`."""
         if self.error is None:
             try:
                 return self._figure()
@@ -86,7 +92,7 @@ class Drawing:
                 raise TooManyPoints("The canvas", MAX_CANVAS_POINTS, len(problem.xy))
             canvas = demo.canvas(scene)
             notes = (*self.notes(), *canvas.notes)
-            panels[CANVAS] = self._finished(canvas, notes=notes)
+            panels[CANVAS] = self._canvas = self._finished(canvas, notes=notes)
         clusters = problem is not None and scene.algorithm.task is Task.CLUSTER
         return Figure(
             panels, demo.caption(scene), scene.step, len(scene.history), demo.buttons(scene),
@@ -98,8 +104,25 @@ class Drawing:
 
     def _finished(self, canvas: Panel, **words: Any) -> Panel:
         if isinstance(canvas, Plot) and canvas.of_data:
-            words["window"] = self.window
-        return replace(canvas, title=canvas.title or self.run.demo.title, **words)
+            words |= {"window": self.window, "marks": [*canvas.marks, *self._pins(canvas)]}
+        title = canvas.title or self.run.demo.title
+        if len(self.document.specs) > 1:
+            title = tile_names(self.document)[self.document.active]
+        return replace(canvas, title=title, **words)
+
+    def _pins(self, canvas: Plot) -> list[Lines]:
+        return [
+            Lines(
+                f"pin {i}",
+                pin.xy,
+                class_color(TILE_SLOTS[i % len(TILE_SLOTS)]),
+                2.2,
+                "dotted",
+                label=pin.label,
+            )
+            for i, pin in enumerate(self.document.pins)
+            if pin.axes == (canvas.x.label, canvas.y.label)
+        ]
 
     def advice(self) -> str:
         problem = self.run.problem
@@ -132,55 +155,67 @@ class Drawing:
         infos = {} if self.error else self.infos
         return [key for key in self.sight.sizes if key in infos and infos[key].slow == slow]
 
-    def panel(self, key: str) -> Panel:
+    def guarded(self, info: PanelInfo, given: Any) -> Iterator[Panel | None]:
+        """What a panel's method returns or yields, titled, with a message in place of an error."""
         try:
-            drawn = self.infos[key].draw(replace(self.scene, size=self.sight.sizes[key]))
+            for drawn in info.draw(given) if info.slow else [info.draw(given)]:
+                yield drawn and replace(drawn, title=drawn.title or info.title)
         except Exception as error:
-            drawn = self._apology(error)
-        return self._titled(key, drawn)
+            if self.strict and not isinstance(error, InputError):
+                raise
+            yield Panel(title=info.title, message=explain(error))
+
+    def panel(self, key: str) -> Panel:
+        (drawn,) = self.guarded(self.infos[key], replace(self.scene, size=self.sight.sizes[key]))
+        return drawn or Panel()
 
     def slow_panel(self, key: str) -> Iterator[Panel | None]:
         """Its progress is kept with the fit, so another look carries on where this one stopped."""
-        memo_key = ("panel", key, self.sight.sizes[key], repr(self.scene.options))
-        state: dict[str, Any] = self.run.fit.memo(memo_key, dict)
+        size, last = self.sight.sizes[key], len(self.run.history) - 1
+        state: dict[str, Any] = self.run.fit.memo(
+            ("panel", key, size, repr(self.scene.options)), dict
+        )
         if not state:
-            last = len(self.run.history) - 1
             scene = replace(
-                self.scene, step=last, model=self.run.history[last], size=self.sight.sizes[key],
-                cache={},
-            )  # fmt: skip
-            state.update(work=self.infos[key].draw(scene), panel=None)
+                self.scene, step=last, model=self.run.history[last], size=size, cache={}
+            )
+            state.update(work=self.guarded(self.infos[key], scene), panel=None)
         yield state["panel"]
-        while True:
-            try:
-                drawn = next(state["work"])
-            except StopIteration:
-                return
-            except Exception as error:
-                drawn = self._apology(error)
-            if drawn is not None:
-                drawn = state["panel"] = self._titled(key, drawn)
+        for drawn in state["work"]:
+            state["panel"] = drawn or state["panel"]
             yield drawn
 
-    def _apology(self, error: Exception) -> Panel:
-        if self.strict and not isinstance(error, InputError):
-            raise error
-        return Panel(message=explain(error))
+    def overlays(self) -> Iterator[Panel | None]:
+        """The canvas that `figure` drew, with one more overlay each time."""
+        canvas = self._canvas
+        if isinstance(canvas, Plot) and canvas.of_data:
+            try:
+                yield from overlaid(self.scene, canvas)
+            except Exception as error:
+                if self.strict:
+                    raise
+                yield replace(canvas, notes=(*canvas.notes, explain(error)))
 
-    def _titled(self, key: str, drawn: Panel) -> Panel:
-        return replace(drawn, title=drawn.title or self.infos[key].title)
+    def background(self) -> Updates:
+        """All the work that can wait until the canvas and the quick panels are up."""
+        if len(self.document.specs) > 1:
+            yield from rest_of(self)
+        for canvas in self.overlays():
+            yield (CANVAS, canvas) if canvas else None
+        for key in self.keys(slow=True):
+            for drawn in self.slow_panel(key):
+                yield (key, drawn) if drawn else None
 
     def whole(self) -> Figure:
         """The figure with every wanted panel, however long that takes."""
         figure = self.figure()
         figure.panels.update({key: self.panel(key) for key in self.keys(slow=False)})
-        for key in self.keys(slow=True):
-            figure.panels[key] = [Panel(), *filter(None, self.slow_panel(key))][-1]
+        figure.panels.update(filter(None, self.background()))
         return figure
 
 
-def finished_run(document: Document, index: int = 0) -> Run:
-    run = Run(document, index)
+def finished_run(document: Document) -> Run:
+    run = Run(document)
     run.advance(np.inf)
     return run
 

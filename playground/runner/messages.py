@@ -13,7 +13,6 @@ from playground.runner.drawing import Drawing, Sight
 @dataclass(frozen=True, kw_only=True)
 class Message:
     serial: int  # rises with every request; a reply carries its request's
-    index: int = 0  # which of the document's specs
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,11 @@ class FitRequest(Message):
 class ViewRequest(Message):
     sight: Sight
     gesture: bool = False
+
+
+@dataclass(frozen=True)
+class Halt(Message):
+    """Stop fitting and leave the background work, until the document changes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,4 +82,4 @@ class Alive(Message):
     """Long work that has nothing to show yet is still going on."""
 
 
-Request: TypeAlias = FitRequest | ViewRequest | Query | Errand
+Request: TypeAlias = FitRequest | ViewRequest | Halt | Query | Errand

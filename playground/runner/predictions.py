@@ -15,6 +15,8 @@ from playground.runner.drawing import Drawing
 
 def predictions_csv(drawing: Drawing) -> bytes:
     """Every row and column, with the target last so that it is the default when read again."""
+    if drawing.error:
+        raise drawing.error
     problem, scene = drawing.run.problem, drawing.scene
     if problem is None:
         raise InputError(f"{drawing.run.demo.title} has no table of points to export.")

@@ -25,7 +25,7 @@ class WorkerProcess:
         self._process.start()
         theirs.close()
         self._receive = receive
-        self._waiting: dict[tuple[type, int], bytes] = {}
+        self._waiting: dict[type, bytes] = {}
         self._changed = threading.Condition()
         self._stopped = False
         self._threads = [threading.Thread(target=f, daemon=True) for f in (self._write, self._read)]
@@ -37,13 +37,13 @@ class WorkerProcess:
         return self._process.pid
 
     def send(self, request: Request) -> None:
-        """Of each kind, only the newest waiting request for a spec is kept."""
+        """Of each kind, only the newest waiting request is kept."""
         content = pickle.dumps(request, protocol=5)
         with self._changed:
             if isinstance(request, FitRequest):
-                self._waiting.pop((ViewRequest, request.index), None)
-            self._waiting.pop((type(request), request.index), None)
-            self._waiting[type(request), request.index] = content
+                self._waiting.pop(ViewRequest, None)
+            self._waiting.pop(type(request), None)
+            self._waiting[type(request)] = content
             self._changed.notify()
 
     def stop(self) -> None:

@@ -5,9 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from playground.demos.comparison import cross_validate
 from playground.demos.kinds import KINDS
 from playground.demos.spec import Spec, values_of
+from playground.engine.evaluation.judging import finish
+from playground.runner.comparison import tile
 from playground.runner.drawing import Drawing
+from playground.runner.run import explain
 
 
 def plain(value: Any) -> Any:
@@ -23,7 +27,9 @@ def plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def report(drawing: Drawing) -> dict[str, Any]:
+def report(drawing: Drawing, compared: bool = True) -> dict[str, Any]:
+    if drawing.error:
+        raise drawing.error
     scene, demo, problem = drawing.scene, drawing.run.demo, drawing.run.problem
     kind = KINDS[scene.algorithm.task]
     metrics: dict[str, Any] = {"train": None, "test": None}
@@ -36,9 +42,9 @@ def report(drawing: Drawing) -> dict[str, Any]:
             if len(rows):
                 sizes[name], metrics[name] = len(rows), demo.metrics(scene, rows)
                 predictions[name] = kind.predictions(scene, rows)
-    content = {
+    content: dict[str, Any] = {
         "demo": demo.id,
-        "settings": values_of(drawing.run.spec) | _own_options(drawing),
+        "settings": values_of(drawing.document.spec),
         "features": problem.features if problem else [],
         "target": problem.dataset.target if problem else None,
         "rows": sizes,
@@ -50,10 +56,14 @@ def report(drawing: Drawing) -> dict[str, Any]:
         "metrics": metrics,
         "predictions": predictions,
     }
+    if compared and len(drawing.document.specs) > 1:
+        content["comparison"] = [_tile(drawing, i) for i in range(len(drawing.document.specs))]
     return dict(plain(content))
 
 
-def _own_options(drawing: Drawing) -> dict[str, Any]:
-    """A run outlives changes to view-only settings, so take those from the scene."""
-    own = values_of(drawing.run.spec)
-    return {name: value for name, value in vars(drawing.scene.options).items() if name in own}
+def _tile(main: Drawing, index: int) -> dict[str, Any]:
+    drawing = finish(tile(main, index, gesture=False))
+    if drawing.error:
+        return {"demo": drawing.run.demo.id, "error": explain(drawing.error)}
+    found = finish(cross_validate(drawing.scene))
+    return report(drawing, compared=False) | {"fold_scores": found and found.scores}

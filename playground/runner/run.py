@@ -18,6 +18,8 @@ from playground.document.state import Document, same
 from playground.engine.errors import InputError
 from playground.runner.history import History
 
+SLICE = 0.03  # seconds of fitting between looks for newer work; a gesture draws after one
+
 
 def explain(error: Exception) -> str:
     """A message for the user: the error's own if it is about the input, else where it arose."""
@@ -33,8 +35,9 @@ def explain(error: Exception) -> str:
 class Run:
     """With `before`, it starts from that run's newest model if the algorithm and the rows allow."""
 
-    def __init__(self, document: Document, index: int = 0, before: "Run | None" = None) -> None:
-        self.document, self.spec = document, document.specs[index]
+    def __init__(self, document: Document, before: "Run | None" = None) -> None:
+        self.document, self.spec = document, document.spec
+        self.companions: dict[int, Run] = {}  # the other tiles of a comparison
         self.demo = find_demo(self.spec.demo)
         self.error: Exception | None = None
         self.finished = self.warm = False
@@ -45,10 +48,21 @@ class Run:
         except Exception as error:
             self.error, self.finished = error, True
 
+    @classmethod
+    def following(cls, run: "Run | None", document: Document, may_be_warm: bool) -> "Run":
+        """The same run if it will do for this document, or else a new one."""
+        if run is not None and run.serves(document) and (may_be_warm or not run.warm):
+            return run
+        made = cls(document, run if may_be_warm else None)
+        if run is not None and len(document.specs) > 1:
+            made.companions = run.companions
+        return made
+
     def _begin(self, before: "Run | None") -> None:
         algorithm, data = build(self.spec), self.document.input
         if isinstance(data, Dataset):
             self.problem = Problem(data, algorithm)
+            self.demo.prepare(self.problem, algorithm)
             most = algorithm.max_points
             if most is not None and len(self.problem.train) > most:
                 raise TooManyPoints(self.demo.title, most, len(self.problem.train))
@@ -79,9 +93,9 @@ class Run:
             and (not new.classes or np.array_equal(new.train.y, old.train.y))
         )
 
-    def serves(self, document: Document, index: int) -> bool:
+    def serves(self, document: Document) -> bool:
         """Whether this is also the run of another document, which differs only in its looks."""
-        spec, own = document.specs[index], self.spec
+        spec, own = document.spec, self.spec
         return (
             (spec.demo, spec.interventions, document.seed)
             == (own.demo, own.interventions, self.document.seed)

@@ -14,8 +14,8 @@ import playground.engine
 from playground.demos.kinds.decision import decision
 from playground.demos.problem import Problem
 from playground.demos.scene import AnyScene
-from playground.demos.spec import view_settings
 from playground.document import files
+from playground.document.comparing import alone
 from playground.document.state import View
 from playground.engine.base import Algorithm, Array, Task
 from playground.runner.drawing import Drawing
@@ -51,22 +51,19 @@ class _Called(Exception):
 
 
 def script(drawing: Drawing) -> bytes:
+    if drawing.error:
+        raise drawing.error
     scene, run = drawing.scene, drawing.run
     try:
         if scene.fit.interventions:
             raise NotLiteral
         body = "\n\n".join(filter(None, _parts(scene))) + "\n"
     except NotLiteral:
-        spec = replace(run.spec, settings=run.spec.settings | _own_options(scene))
-        document = replace(run.document, specs=(spec,), shelved=(), remembered={})
+        document = replace(alone(drawing.document), shelved=(), remembered={}, pins=())
         text = files.dumps(document, View(step=None if scene.at_end else scene.step))
         lines = "".join(f"    {text[i : i + 90]!r}\n" for i in range(0, len(text), 90))
         body = THROUGH_THE_COMMAND.format(document=f"(\n{lines})")
     return f'"""{run.demo.title}, exported from ML Playground."""\n\n{body}'.encode()
-
-
-def _own_options(scene: AnyScene) -> dict[str, Any]:
-    return {name: getattr(scene.options, name) for name in view_settings(scene.demo)}
 
 
 def _parts(scene: AnyScene) -> Iterator[str]:

@@ -4,7 +4,7 @@ import os
 import pickle
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from multiprocessing import parent_process
 from time import perf_counter
@@ -14,7 +14,9 @@ import numpy as np
 
 from playground.demos.problem import Problem
 from playground.engine.base import Array
+from playground.engine.evaluation.judging import finish
 from playground.figure.panels import CANVAS, Answer, Panel
+from playground.runner.comparison import tile, tile_panel
 from playground.runner.drawing import Drawing
 from playground.runner.messages import (
     Alive,
@@ -23,19 +25,20 @@ from playground.runner.messages import (
     Errand,
     ErrandDone,
     FitRequest,
+    Halt,
     Message,
     PanelsDrawn,
     Query,
     Request,
     ViewRequest,
 )
-from playground.runner.run import Run, explain
+from playground.runner.run import SLICE, Run, explain
 
 # All in seconds.
-SLICE = 0.03  # of fitting between looks for newer work; a gesture draws after one
 PATIENCE = 0.35  # before an unfinished fit is shown in place of the last picture
 STREAM = 0.08  # of fitting between the frames of an unfinished fit
 PANEL_PERIOD = 0.2  # between updates of the small panels while requests keep coming
+TILE_PERIOD = 0.1  # and of a comparison's other tiles
 PAUSE = 0.15  # of stillness in a gesture, after which the preview is sharpened
 
 # A job yields where newer work may replace it, with how long it would like to sleep.
@@ -43,37 +46,37 @@ Job = Iterator[float]
 
 
 class Session:
-    """The work on one spec."""
+    """The work on the newest document."""
 
     def __init__(self, request: FitRequest, send: Callable[[Message], None]) -> None:
         self.send, self.request = send, request
         self.run: Run | None = None
         self.drawing: Drawing | None = None
-        self.job: Job | None = self._work()
-        self.query: Query | None = None
-        self.owed_since: float | None = perf_counter()
-        self.panels_at = 0.0
+        self.job: Job | None = None
+        self.owed_since: float | None = None  # when the oldest request with no picture came
+        self.halted = False
+        self._panels_at = self._tile_at = 0.0
+        self._turn = 0
 
-    def take(self, request: FitRequest | ViewRequest) -> None:
-        if isinstance(request, ViewRequest):
-            request = replace(self.request, **vars(request))
-        self.request, self.job = request, self._work()
+    def take(self, request: FitRequest | ViewRequest | Halt) -> None:
+        self.halted = isinstance(request, Halt) or (
+            self.halted and isinstance(request, ViewRequest)
+        )
+        self.request, self.job = replace(self.request, **vars(request)), self._work()
         self.owed_since = self.owed_since or perf_counter()
 
     def current_run(self, gesture: bool) -> Run:
-        run, request = self.run, self.request
-        may_be_warm = gesture and request.sight.step is None
-        serves = run is not None and run.serves(request.document, request.index)
-        if run is None or not serves or (run.warm and not may_be_warm):
-            run = self.run = Run(request.document, request.index, run if may_be_warm else None)
-        return run
+        may_be_warm = gesture and self.request.sight.step is None
+        self.run = Run.following(self.run, self.request.document, may_be_warm)
+        return self.run
 
     def _work(self) -> Job:
         gesture, step = self.request.gesture, self.request.sight.step
         run = self.current_run(gesture)
-        run.advance(SLICE)
+        if not (self.halted and len(run.history)):
+            run.advance(SLICE)
         due = (self.owed_since or 0.0) + (0.0 if gesture else PATIENCE)
-        while not run.finished:
+        while not (run.finished or self.halted):
             if perf_counter() >= due:
                 began = perf_counter()
                 rewound = step is not None and step < len(run.history)
@@ -85,63 +88,85 @@ class Session:
             yield from self._show(run, preview=True)
             yield PAUSE
         drawing = yield from self._show(run, preview=False)
-        for key in [] if gesture else drawing.keys(slow=True):
-            yield from self._background(drawing, key)
+        if not (gesture or self.halted):
+            yield from self._background(drawing)
         self._reply_panels({}, complete=True)
 
-    def _show(self, run: Run, preview: bool) -> Any:
+    def _show(self, run: Run, preview: bool) -> Generator[float, None, Drawing]:
         """Send the canvas, then the quick panels unless newer work turns up first."""
         request = self.request
-        drawing = Drawing(
-            run, request.document, request.sight, index=request.index, preview=preview
-        )
-        figure = drawing.figure()
+        drawing = Drawing(run, request.document, request.sight, preview=preview)
+        figure = replace(drawing.figure(), halted=self.halted)
         if request.gesture or run.warm:
             figure = replace(figure, preview=True, steps=0 if run.warm else figure.steps)
-        self.send(Drawn(request.revision, figure, serial=request.serial, index=request.index))
+        self.send(Drawn(request.revision, figure, serial=request.serial))
         self.drawing, self.owed_since = drawing, None
         keys = [k for k in drawing.keys(slow=False) if drawing.infos[k].live or not run.warm]
         if run.demo.beside in keys:
             keys.remove(run.demo.beside)
             self._reply_panels({run.demo.beside: drawing.panel(run.demo.beside)})
-        if perf_counter() - self.panels_at < PANEL_PERIOD:
-            yield self.panels_at + PANEL_PERIOD - perf_counter() if request.gesture else 0.0
+        if request.gesture:
+            self._eager_panels(drawing)
+            yield from self._tiles(drawing)
+        if perf_counter() - self._panels_at < PANEL_PERIOD:
+            yield self._panels_at + PANEL_PERIOD - perf_counter() if request.gesture else 0.0
         if keys:
             self._reply_panels({key: drawing.panel(key) for key in keys})
-        self.panels_at = perf_counter()
+        self._panels_at = perf_counter()
         return drawing
 
-    def _background(self, drawing: Drawing, key: str) -> Job:
-        looked = sent = perf_counter()
-        newest: Panel | None = None
-        for panel in drawing.slow_panel(key):
-            newest = panel or newest
+    def _eager_panels(self, drawing: Drawing) -> None:
+        for key in drawing.keys(slow=True):
+            if drawing.infos[key].eager and drawing.run.finished:
+                deadline, newest = perf_counter() + SLICE, None
+                for panel in drawing.slow_panel(key):
+                    newest = panel or newest
+                    if perf_counter() > deadline:
+                        return
+                self._reply_panels({key: newest} if newest else {})
+
+    def _tiles(self, drawing: Drawing) -> Job:
+        """The other tiles take turns, and now and then one goes ahead of newer work."""
+        others = [i for i in range(len(drawing.document.specs)) if i != drawing.document.active]
+        for _ in others:
+            if perf_counter() - self._tile_at < TILE_PERIOD:
+                yield 0.0
+            self._turn += 1
+            index = others[self._turn % len(others)]
+            self._reply_panels(
+                dict([tile_panel(drawing, index, finish(tile(drawing, index, True)))])
+            )
+            self._tile_at = perf_counter()
+
+    def _background(self, drawing: Drawing) -> Job:
+        looked, sent = perf_counter(), 0.0
+        unsent: dict[str, Panel] = {}
+        for update in drawing.background():
+            unsent.update(filter(None, [update]))
             if perf_counter() - looked > 0.004:
-                if newest and perf_counter() - sent > PATIENCE:
-                    self._reply_panels({key: newest})
-                    newest, sent = None, perf_counter()
+                if unsent and perf_counter() - sent > PANEL_PERIOD:
+                    self._reply_panels(unsent)
+                    unsent, sent = {}, perf_counter()
                 yield 0.0
                 looked = perf_counter()
-        if newest:
-            self._reply_panels({key: newest})
+        if unsent:
+            self._reply_panels(unsent)
 
     def _reply_panels(self, panels: dict[str, Panel], complete: bool = False) -> None:
-        request = self.request
-        self.send(PanelsDrawn(panels, complete, serial=request.serial, index=request.index))
-
-    def answer(self, query: Query) -> None:
-        self.send(Answered(ask(self.drawing, query), serial=query.serial, index=query.index))
+        self.send(PanelsDrawn(panels, complete, serial=self.request.serial))
 
     def errand(self, errand: Errand) -> Job:
         document = errand.document or self.request.document
-        run = Run(document, errand.index) if errand.document else self.current_run(gesture=False)
+        run = Run(document) if errand.document else self.current_run(gesture=False)
         while not run.finished:
             run.advance(SLICE)
             yield 0.0
         try:
-            drawing = Drawing(run, document, errand.sight, index=errand.index, strict=True)
-            for key in drawing.keys(slow=True):
-                yield from (0.0 for _ in drawing.slow_panel(key))
+            drawing = Drawing(run, document, errand.sight, strict=True)
+            if errand.sight.sizes:
+                # What this computes is kept with the fit, so the errand itself is then quick.
+                drawing.figure()
+                yield from (0.0 for _ in drawing.background())
             self.send(ErrandDone(errand.work(drawing), serial=errand.serial))
         except Exception as error:
             self.send(ErrandDone(None, explain(error), serial=errand.serial))
@@ -174,7 +199,8 @@ def _place_of(data: Problem, row_id: int | None) -> Array:
 class Worker:
     def __init__(self, connection: Any) -> None:
         self.connection = connection
-        self.sessions: dict[int, Session] = {}
+        self.session: Session | None = None
+        self.query: Query | None = None
         self.errand: Job | None = None
         self.spoke_at = perf_counter()
 
@@ -183,19 +209,14 @@ class Worker:
         self.spoke_at = perf_counter()
 
     def take(self, request: Request) -> None:
-        session = self.sessions.get(request.index)
         if isinstance(request, FitRequest):
-            count = len(request.document.specs)
-            self.sessions = {i: each for i, each in self.sessions.items() if i < count}
-            session = self.sessions.setdefault(request.index, Session(request, self.send))
-        if session is None:
-            return
+            self.session = self.session or Session(request, self.send)
         if isinstance(request, Query):
-            session.query = request
-        elif isinstance(request, Errand):
-            self.errand = session.errand(request)
-        else:
-            session.take(request)
+            self.query = request
+        elif self.session and isinstance(request, Errand):
+            self.errand = self.session.errand(request)
+        elif self.session and not isinstance(request, Errand):
+            self.session.take(request)
 
     def serve(self) -> None:
         wait: float | None = None
@@ -209,22 +230,22 @@ class Worker:
 
     def _turn(self) -> float | None:
         """One unit of the most urgent work. Returns how long to wait for a request after it."""
-        sessions = sorted(self.sessions.values(), key=lambda s: (not s.owed_since, s.request.index))
-        for session in sessions:
-            if session.query and not session.owed_since:
-                query, session.query = session.query, None
-                session.answer(query)
-        if self.errand and not any(session.owed_since for session in sessions):
+        session = self.session
+        if session is None:
+            return None
+        if self.query and not session.owed_since:
+            query, self.query = self.query, None
+            self.send(Answered(ask(session.drawing, query), serial=query.serial))
+        if self.errand and not session.owed_since:
             if next(self.errand, None) is None:
                 self.errand = None
             return 0.0
-        for session in sessions:
-            if session.job:
-                wait = next(session.job, None)
-                if wait is None:
-                    session.job = None
-                return 0.0 if session.query else max(0.0, wait or 0.0)
-        return None
+        if session.job is None:
+            return None
+        wait = next(session.job, None)
+        if wait is None:
+            session.job = None
+        return 0.0 if self.query else max(0.0, wait or 0.0)
 
 
 def _leave_with_parent() -> None:

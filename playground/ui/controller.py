@@ -21,6 +21,7 @@ from playground.figure.edits import Edit, GoToStep, Intervention
 from playground.figure.marks import Rect
 from playground.figure.panels import CANVAS, Answer, Figure, Panel, Plot, Size
 from playground.runner import messages
+from playground.runner.comparison import tile_key
 from playground.runner.drawing import Sight
 from playground.ui.link import Link
 
@@ -35,6 +36,7 @@ class Controller(QObject):
     panels_changed = Signal(list)  # their keys
     answer_changed = Signal()
     selection_changed = Signal()
+    requested = Signal()  # the picture is out of date
     errand_done = Signal(object)
     complained = Signal(str)
 
@@ -138,7 +140,18 @@ class Controller(QObject):
         document = self.document
         if document is not before:
             self.revision += 1
-        if document.spec.demo != before.spec.demo:
+        if (document.active, len(document.specs)) != (before.active, len(before.specs)):
+            self.view = View(
+                window=self.view.window, panels=self.view.panels * (len(before.specs) > 1)
+            )
+            self.panels = {
+                tile_key(document, i): self.panels[key]
+                for i in range(len(document.specs))
+                if (key := tile_key(before, i)) in self.panels
+                and len(document.specs) >= len(before.specs)
+            }
+            self._framed_serial = self._serial + 1
+        elif document.spec.demo != before.spec.demo:
             self.view, self.panels, self._query = View(window=self.view.window), {}, None
             self._sizes = {CANVAS: self._sizes[CANVAS]} if CANVAS in self._sizes else {}
             self._framed_serial = self._serial + 1
@@ -198,6 +211,7 @@ class Controller(QObject):
             request = messages.FitRequest(document, self.revision, sight, gesture, serial=serial)
         self._sight_serial, self._sent_revision, self.settled = serial, self.revision, False
         self.link.send(request, awaiting=messages.PanelsDrawn)
+        self.requested.emit()
 
     def ask(self, key: str, xy: Array | None = None, element: int | None = None) -> None:
         self._query, self._query_serial = (key, xy, element), self._query_serial or self._serial + 1
@@ -217,7 +231,13 @@ class Controller(QObject):
         return errand.serial
 
     def stop_fit(self) -> None:
-        if not self.settled:
+        """What is drawn stays. A worker that has stopped answering is replaced."""
+        if self.settled:
+            return
+        if self.link.answers:
+            self._sight_serial = self._next_serial()
+            self.link.send(messages.Halt(serial=self._sight_serial), awaiting=messages.PanelsDrawn)
+        else:
             self.link.replace(retry=False)
 
     def _receive(self, reply: messages.Message) -> None:

@@ -8,12 +8,14 @@ from typing import Any
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from playground.demos.catalog import find_demo
-from playground.demos.spec import MAX_MEMBERS, Spec, all_settings, member_demos, values_of
+from playground.demos.spec import MAX_MEMBERS, Spec, all_settings, build, member_demos, values_of
 from playground.document.changes import current_values
+from playground.document.comparing import tile_names
 from playground.engine.settings import Setting, settings_of
+from playground.figure.edits import ChooseTile
 from playground.ui.actions import push_button, toggle_button
 from playground.ui.controller import Controller
-from playground.ui.controls import Control, ListControl, control_for
+from playground.ui.controls import Choices, Control, ListControl, control_for
 from playground.ui.style import Card, clear_layout, stack
 
 Change = Callable[[str, Any], None]  # a setting's path and its new value
@@ -50,8 +52,7 @@ class Form(QWidget):
     def _control(self, declared: Setting, controller: Controller, change: Change) -> Control:
         if declared.kind in ("member", "members"):
             return Members(declared, controller, change)
-        # The classes are not known until there are points.
-        control = ListControl(declared) if declared.name == "positive" else control_for(declared)
+        control = ListControl(declared) if declared.listed else control_for(declared)
         return wire(control, controller, partial(change, declared.name))
 
     def show_values(self, values: dict[str, Any], force: bool = False) -> None:
@@ -141,6 +142,9 @@ class SettingsCard(Card):
         super().__init__("Settings")
         self.controller = controller
         self._demo, self.form = "", Form({}, controller, controller.set_setting)
+        self.tiles = Choices("Model being edited")
+        self.tiles.activated.connect(lambda index: controller.apply(ChooseTile(index)))
+        self.box.addWidget(self.tiles)
         self.box.addWidget(self.form)
         controller.document_changed.connect(self._sync)
         self._sync()
@@ -155,8 +159,19 @@ class SettingsCard(Card):
             self.box.replaceWidget(old, self.form)
             old.hide()
             old.deleteLater()
-        positive, data = self.form.controls.get("positive"), document.dataset
-        if isinstance(positive, ListControl):
-            levels = data.labels.levels if data is not None and data.labels else ()
-            positive.choices = {None: "The last"} | {level: level for level in levels}
-        self.form.show_values(current_values(document.spec), not self.controller.undo.in_gesture)
+        resting = not self.controller.undo.in_gesture
+        if resting:
+            self.tiles.setVisible(len(document.specs) > 1)
+            self.tiles.offer(dict(enumerate(tile_names(document))), document.active)
+            for name, control in self.form.controls.items():
+                if isinstance(control, ListControl) and control.declared.listed:
+                    unset = (control.declared.none or "").capitalize()
+                    control.choices = {None: unset} | self._listed(name)
+        self.form.show_values(current_values(document.spec), force=resting)
+
+    def _listed(self, name: str) -> dict[Any, str]:
+        document = self.controller.document
+        if name in settings_of(document.demo.options):
+            return document.demo.choices(name, build(document.spec))
+        labels = document.dataset.labels if document.dataset is not None else None
+        return {level: level for level in labels.levels} if labels else {}

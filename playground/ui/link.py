@@ -54,6 +54,10 @@ class Link(QObject):
                 self._watchdog.start()
         self.process.send(request)
 
+    @property
+    def answers(self) -> bool:
+        return monotonic() - self._heard_at < 2
+
     def stop(self) -> None:
         self._watchdog.stop()
         if self.process:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolButton
 from playground.engine.base import Array
 from playground.engine.errors import InputError
 from playground.figure.arrange import ELEMENTS, visible_rows
-from playground.figure.edits import Drag
+from playground.figure.edits import ChooseTile, Drag
 from playground.figure.frame import is_large
 from playground.figure.marks import Mark, Points
 from playground.figure.panels import CANVAS, Panel, Table
@@ -63,6 +63,11 @@ class PanelView(Picture):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
+    @property
+    def tile(self) -> int | None:
+        """Its place in a comparison, if it shows a model that is not the one being edited."""
+        return int(self.key[5:]) - 1 if self.key.startswith("tile-") else None
+
     def show_panel(self, panel: Panel, overlay: list[Mark] | None = None) -> None:
         super().show_panel(panel, overlay)
         self.setAccessibleName(panel.title)
@@ -91,7 +96,9 @@ class PanelView(Picture):
         left = event.button() == Qt.MouseButton.LeftButton
         grabbed, hit = self._handle(event), element_at(self.plot, self.frame, x, y)
         clickable = not self.plot.of_data or self._tools.yields_to_handles
-        if left and grabbed:
+        if left and self.tile is not None and not self.frame.contains(x, y):
+            self.controller.apply(ChooseTile(self.tile))
+        elif left and grabbed:
             self._start_drag(*grabbed, event)
         elif left and clickable and hit and hit.click:
             self.controller.apply(hit.click)

@@ -5,9 +5,11 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
+from playground.document.state import MOST_TILES
 from playground.figure.colors import Theme
+from playground.figure.edits import ChooseTile
 from playground.figure.following import lit, with_points_at, zoomed_to
 from playground.figure.panels import CANVAS, Panel, Plot
 from playground.runner.layout import SLOTS, Layout
@@ -27,19 +29,20 @@ class Stage(QWidget):
     def __init__(self, controller: Controller, tools: CanvasTools) -> None:
         super().__init__()
         self.controller, self.tools = controller, tools
-        self.large = [PanelView(controller, tools) for _ in range(2)]
+        self.large = [PanelView(controller, tools) for _ in range(MOST_TILES)]
         self.small = [PanelView(controller, tools) for _ in range(SLOTS)]
         self.timeline = Timeline(controller)
         self._arranged: object = None
         self._resized = QTimer(self, singleShot=True, interval=0)
         self._resized.timeout.connect(self._report_sizes)
         self._overdue = QTimer(self, singleShot=True, interval=FRAME_MS)
-        self._overdue.timeout.connect(partial(self._refresh, [CANVAS]))
+        self._overdue.timeout.connect(self._refresh_points)
 
-        main, pictures = Card(margin=4, spacing=0), QHBoxLayout()
+        main, pictures = Card(margin=4, spacing=0), QGridLayout()
         pictures.setSpacing(0)
+        self._pictures = pictures
         for view in self.large:
-            pictures.addWidget(view, 1)
+            pictures.addWidget(view, 0, 0)
         main.box.addLayout(pictures, 1)
         main.box.addWidget(self.timeline)
         self.row = QWidget()
@@ -65,9 +68,10 @@ class Stage(QWidget):
         controller.document_changed.connect(self._document_changed)
         controller.view_changed.connect(self._view_changed)
         controller.panels_changed.connect(self._refresh)
+        controller.figure_changed.connect(self._show_halt)
         controller.answer_changed.connect(self._refresh)
         controller.selection_changed.connect(self._refresh)
-        tools.overlay_changed.connect(partial(self._refresh, [CANVAS]))
+        tools.overlay_changed.connect(self._refresh_points)
         self._show_small = True
         self._arrange()
 
@@ -89,7 +93,14 @@ class Stage(QWidget):
 
     def _view_changed(self) -> None:
         self._arrange()
-        self._refresh([CANVAS])
+        self._refresh_points()
+
+    def _show_halt(self) -> None:
+        if self.controller.figure.halted:
+            self._refresh()
+
+    def _refresh_points(self) -> None:
+        self._refresh([key for key, view in self.views.items() if view.plot.of_data])
 
     def _document_changed(self) -> None:
         """A quick fit brings the moved points with it. Only a slow one needs a frame before it."""
@@ -99,7 +110,15 @@ class Stage(QWidget):
 
     def _arrange(self) -> None:
         document, view = self.controller.document, self.controller.view
-        wanted = (document.spec.demo, document.task, view.panels, view.large, self._show_small)
+        wanted = (
+            document.spec.demo,
+            document.task,
+            view.panels,
+            view.large,
+            self._show_small,
+            document.active,
+            len(document.specs),
+        )
         if wanted == self._arranged:
             return
         self._arranged = wanted
@@ -108,7 +127,14 @@ class Stage(QWidget):
         for views, keys in ((self.large, layout.large), (self.small, small)):
             for index, each in enumerate(views):
                 each.key, each.first_row = keys[index] if index < len(keys) else "", 0
-        self.large[1].setVisible(len(layout.large) > 1)
+        for index, each in enumerate(self.large):
+            self._pictures.removeWidget(each)
+            if each.key:
+                self._pictures.addWidget(each, *divmod(index, layout.columns))
+            each.setVisible(bool(each.key))
+        for line in range(3):
+            self._pictures.setColumnStretch(line, line < layout.columns)
+            self._pictures.setRowStretch(line, line * layout.columns < len(layout.large))
         for index, frame in enumerate(self._cards):
             frame.setVisible(index < len(small))
             self._row.setStretch(index, layout.spans[index] if index < len(small) else 0)
@@ -150,7 +176,8 @@ class Stage(QWidget):
                 if view.plot.of_data
                 else Panel(title=self.controller.document.demo.title)
             )
-        return Panel(title=self.arrangement.panels[key].title, message="Working…")
+        info, halted = self.arrangement.panels.get(key), self.controller.figure.halted
+        return Panel(title=info.title if info else "", message="Stopped." if halted else "Working…")
 
     def _caught_up(self, plot: Plot) -> Plot:
         controller, data = self.controller, self.controller.document.dataset
@@ -175,7 +202,9 @@ class Stage(QWidget):
                     action.setChecked(other == key)
             menu.addSeparator()
         swapped = self.controller.view.large
-        if key != CANVAS or swapped:
+        if view.tile is not None:
+            menu.addAction("Edit this model", partial(self.controller.apply, ChooseTile(view.tile)))
+        elif key != CANVAS or swapped:
             back = key in (CANVAS, swapped)
             swap = partial(self.controller.set_view, large=None if back else key)
             menu.addAction("Swap back" if back else "Swap with the canvas", swap)

@@ -52,6 +52,17 @@ class Timeline(QWidget):
         self.slider.setToolTip("Scrub through the steps")
         self.slider.valueChanged.connect(self._scrub)
         self.slider.sliderReleased.connect(controller.set_view)
+        self.stop = action(
+            self, "Stop", controller.stop_fit, "Ctrl+.", help="Stop the work that is under way"
+        )
+        self.stop_button = tool_button(self.stop, text=True)
+        self.stop_button.hide()
+        self._slow = QTimer(self, singleShot=True, interval=900)
+        self._slow.timeout.connect(
+            lambda: self.stop_button.setVisible(
+                not controller.settled and not controller.undo.in_gesture
+            )
+        )
         self.counter = label(name="hint")
         self.counter.setMinimumWidth(112)
         self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -71,6 +82,7 @@ class Timeline(QWidget):
         controls.addSpacing(6)
         controls.addWidget(self.slider, 1)
         controls.addWidget(self.counter)
+        controls.addWidget(self.stop_button)
         words.setContentsMargins(6, 0, 0, 0)
         words.addWidget(self.caption, 1)
         words.addLayout(self.buttons)
@@ -83,6 +95,13 @@ class Timeline(QWidget):
         controller.figure_changed.connect(self._show_figure)
         controller.answer_changed.connect(self._show_words)
         controller.complained.connect(self._complain)
+        controller.requested.connect(self._slow.start)
+        controller.panels_changed.connect(self._work_done)
+
+    def _work_done(self) -> None:
+        if self.controller.settled:
+            self._slow.stop()
+            self.stop_button.hide()
 
     @property
     def playing(self) -> bool:
@@ -114,7 +133,10 @@ class Timeline(QWidget):
             set_icon(self.play, "play")
 
     def _toggle(self) -> None:
-        if self.playing or not self.controller.figure.finished:
+        figure = self.controller.figure
+        if self.playing or not (
+            figure.finished or figure.halted or self.controller.view.step is not None
+        ):
             self._go(self._step_now)
             return
         self._position = 0 if self._step_now >= self.controller.steps - 1 else self._step_now
@@ -141,7 +163,7 @@ class Timeline(QWidget):
             if not self.slider.isSliderDown():
                 self.slider.setValue(figure.step if steps > 1 else 1)
             self.slider.blockSignals(False)
-            more = "" if figure.finished else "…"
+            more = "" if figure.finished else ", stopped" if figure.halted else "…"
             text = f"step {figure.step:,} of {steps - 1:,}{more}" if steps > 1 else "one step"
             self.counter.setText(text if steps else "")
             self.slider.setEnabled(steps > 1)

@@ -11,6 +11,7 @@ from playground.data import editing
 from playground.data.dataset import Dataset
 from playground.data.streams import stream
 from playground.engine.base import Array
+from playground.figure.edits import ChooseTile
 from playground.figure.frame import Frame
 from playground.figure.marks import Boxes, Mark, Points
 from playground.figure.panels import CANVAS
@@ -110,6 +111,8 @@ class CanvasTools(QObject):
             view.viewport().setCursor(Cursor.ClosedHandCursor)
             self._stroke = self._pan(frame, at)
         elif self.tool == "why" and button == Button.LeftButton:
+            if view.tile is not None:
+                self.controller.apply(ChooseTile(view.tile))
             self.controller.ask("why", frame.to_data(*at))
         elif data.projected:
             self.controller.complained.emit(PROJECTED)

@@ -40,6 +40,7 @@ from playground.ui.explanation_card import ExplanationCard
 from playground.ui.filing import Filing
 from playground.ui.forms import SettingsCard
 from playground.ui.home import preferences
+from playground.ui.judging import JudgeMenu
 from playground.ui.selection_bar import SelectionBar
 from playground.ui.sharing import Sharing
 from playground.ui.stage import Stage
@@ -174,9 +175,12 @@ class Window(QMainWindow):
         timeline = self.stage.timeline
         run = self._menu(
             "&Run", *timeline.moves, timeline.speeds, None,
-            action(self, "Stop fitting", controller.stop_fit, "Ctrl+."), None,
+            timeline.stop, None,
         )  # fmt: skip
         run.aboutToShow.connect(partial(self._list_buttons, run, len(run.actions())))
+        self.judge = JudgeMenu(self, self.stage)
+        self.menuBar().addMenu(self.judge)
+        bar.ends.addWidget(self.judge.button())
         panels = QMenu("Panels", self)
         panels.aboutToShow.connect(partial(self._list_panels, panels))
         self._menu(

@@ -40,6 +40,11 @@ def class_field(scene: AnyScene) -> Field:
     return trace(at, scene.view, data.train.xy, scene.preview)
 
 
+def class_boundary(scene: AnyScene, field: Field) -> Array:
+    blocky = scene.demo.blocky and not scene.data.projected
+    return field.square_boundary() if blocky else field.boundary()
+
+
 def confusion(scene: AnyScene, rows: Rows) -> Array:
     return metrics.confusion_matrix(rows.y, verdicts(scene, rows).labels, len(scene.data.classes))
 
@@ -60,8 +65,7 @@ class ClassifierKind(Kind):
 
     def field(self, scene: AnyScene) -> list[Mark]:
         field = class_field(scene)
-        blocky = scene.demo.blocky and not scene.data.projected
-        boundary = field.square_boundary() if blocky else field.boundary()
+        boundary = class_boundary(scene, field)
         return [field.regions("regions", scene.data.slots), Lines("boundary", boundary)]
 
     def points(self, scene: AnyScene) -> list[Mark]:
@@ -201,11 +205,13 @@ class ClassifierKind(Kind):
         return Plot(marks, x, y, title=title, stats=stats)
 
 
-def mistakes(scene: AnyScene) -> Points:
-    """A cross on every point that the model gets wrong."""
+def mistakes(scene: AnyScene, among: Array | None = None) -> Points:
+    """A cross on every point that the model gets wrong, or on those `among` these ids."""
     wrong = [(rows, verdicts(scene, rows).labels != rows.y) for rows, _ in scored(scene)]
     xy = np.vstack([rows.xy[mask] for rows, mask in wrong])
     ids = np.concatenate([rows.ids[mask] for rows, mask in wrong])
+    if among is not None:
+        xy, ids = xy[np.isin(ids, among)], ids[np.isin(ids, among)]
     size = point_size(scene.data) + 1
     return Points("mistakes", xy, "ink", "cross", size, rows=ids, placed=True, label="mistake")
 

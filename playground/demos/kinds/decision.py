@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from playground.demos.kinds.kind import OverlayOptions
 from playground.demos.problem import Rows
 from playground.demos.scene import AnyScene
 from playground.engine.base import Array, Classifier
 from playground.engine.errors import unknown
-from playground.engine.settings import Settings, setting
+from playground.engine.settings import setting
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClassifierOptions(Settings):
+class ClassifierOptions(OverlayOptions):
     threshold: float | None = setting(
         None, "Threshold",
         "The positive class wins at or above this probability or score. Drag it on the ROC curve.",
@@ -21,7 +22,7 @@ class ClassifierOptions(Settings):
     )  # fmt: skip
     positive: str | None = setting(
         None, "Positive class", "The class that the ROC curve and the threshold are about.",
-        kind="text", none="last", advanced=True,
+        kind="text", none="last", listed=True, advanced=True,
     )  # fmt: skip
 
 

@@ -1,5 +1,6 @@
 """The defaults of a demo that is none of the three kinds, and the base of those."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from playground.demos.declare import Example
@@ -7,9 +8,24 @@ from playground.demos.kinds.canvas import data_points
 from playground.demos.problem import Rows
 from playground.demos.scene import AnyScene
 from playground.engine.base import Array
-from playground.engine.settings import Settings
+from playground.engine.settings import Settings, setting
 from playground.figure.marks import Mark
 from playground.figure.panels import Answer, Stats
+
+
+@dataclass(frozen=True, kw_only=True)
+class OverlayOptions(Settings):
+    """In the Judge menu, for every classifier and regressor."""
+
+    truth: bool = setting(
+        False, "Truth", "On generated points, the best possible rule and the model's true error.",
+        hidden=True,
+    )  # fmt: skip
+    wobble: bool = setting(False, "Wobble", "The fits to 20 other samples, as ghosts.", hidden=True)
+    influence: bool = setting(
+        False, "Influence", "Size each point by how much the predictions change without it.",
+        hidden=True,
+    )  # fmt: skip
 
 
 class Kind:

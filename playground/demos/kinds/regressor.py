@@ -6,7 +6,7 @@ import numpy as np
 
 from playground.demos.declare import Example, panel
 from playground.demos.kinds.canvas import query_point
-from playground.demos.kinds.kind import Kind, scored
+from playground.demos.kinds.kind import Kind, OverlayOptions, scored
 from playground.demos.problem import Rows
 from playground.demos.scene import AnyScene
 from playground.engine.base import Array
@@ -45,6 +45,7 @@ def residual_sticks(scene: AnyScene) -> Segments:
 
 class RegressorKind(Kind):
     name = "regressor"
+    options = OverlayOptions
     example = Example("sine", test_fraction=0.25)
     first_panels = ("residuals", "scores")
 

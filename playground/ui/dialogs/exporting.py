@@ -51,6 +51,13 @@ PREVIEW = QSize(560, 420)
 def screen_size(stage: Stage, what: str) -> Size:
     if what == ALL:
         return stage.width(), stage.height()
+    if what == CANVAS and stage.arrangement.tiled:
+        corner = (
+            stage.large[0]
+            .geometry()
+            .united(stage.large[len(stage.arrangement.large) - 1].geometry())
+        )
+        return stage.large[0].width() * stage.arrangement.columns, corner.height()
     return stage.views[what].pixels if what in stage.views else (560, 400)
 
 
@@ -74,6 +81,9 @@ class ExportDialog(QDialog):
         self._refresh.timeout.connect(self._preview)
 
         titles = {key: info.title for key, info in stage.arrangement.panels.items()}
+        titles |= {
+            key: view.panel.title for key, view in stage.views.items() if view.tile is not None
+        }
         values = values_of(document.spec)
         self._sweeps = {
             name: each

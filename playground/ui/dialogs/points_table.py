@@ -100,6 +100,7 @@ def table_view(model: TableModel, name: str) -> QTableView:
     view.setModel(model)
     view.setAccessibleName(name)
     view.setWordWrap(False)
+    view.horizontalHeader().setDefaultSectionSize(116)
     view.verticalHeader().setDefaultSectionSize(26)
     view.horizontalHeader().setResizeContentsPrecision(30)
     return view

@@ -9,7 +9,7 @@ from PySide6.QtSvg import QSvgGenerator
 from playground.engine.errors import InputError
 from playground.figure.colors import Theme
 from playground.figure.panels import Figure, Size
-from playground.runner.layout import CAPTION_HEIGHT, Box
+from playground.runner.layout import CAPTION, Box
 from playground.ui.render.ink import qcolor, wrapped, write
 from playground.ui.render.picture import Picture
 
@@ -42,7 +42,7 @@ class Page:
 
     @property
     def sizes(self) -> dict[str, Size]:
-        return {key: (box[2], box[3]) for key, box in self.boxes.items()}
+        return {key: (box[2], box[3]) for key, box in self.boxes.items() if key != CAPTION}
 
     def paint(self, painter: QPainter, figure: Figure) -> None:
         if not self.transparent:
@@ -50,6 +50,8 @@ class Page:
         picture = Picture(export_scale=self.scale)
         picture.theme = self.theme
         for key, (left, top, width, height) in self.boxes.items():
+            if key == CAPTION:
+                continue
             picture.resize(width, height)
             picture.show_panel(figure.panels[key])
             painter.save()
@@ -57,8 +59,8 @@ class Page:
             picture.render_to(painter)
             painter.restore()
         picture.deleteLater()
-        below = next(iter(self.boxes.values()))[3]
-        if below + CAPTION_HEIGHT <= self.size[1]:
+        if CAPTION in self.boxes:
+            below = self.boxes[CAPTION][1]
             painter.setClipRect(QRectF(0, 0, *self.size))
             ink = qcolor(self.theme.rgb("ink"))
             for row, line in enumerate(wrapped(figure.caption, self.size[0] - 24, 13)[:2]):

@@ -1,0 +1,245 @@
+"""Bias and variance: the fits to many fresh samples, their mean, and the truth."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.evaluation.shared import (
+    EvaluationDemo,
+    VaryOptions,
+    setting_axis,
+    setting_cursor,
+    varied,
+)
+from playground.demos.kinds.canvas import data_points, point_size, step_plot
+from playground.demos.overlays import outline
+from playground.demos.scene import Fit, Scene
+from playground.demos.truth import Truth
+from playground.engine.base import Array, Classifier, Task, as_rows
+from playground.engine.errors import InputError
+from playground.engine.evaluation.bias_variance import BiasVariance, Decomposition, World
+from playground.engine.evaluation.judging import Work, finish, outputs, values_along
+from playground.figure.colors import class_color
+from playground.figure.marks import Area, Lines, Mark, Points, band, curve
+from playground.figure.panels import Axis, Panel, Plot, Stats, Table
+from playground.figure.text import count, number
+
+SampleScene = Scene[BiasVariance, Decomposition]
+PARTS = {"noise": "neutral", "bias_squared": class_color(1), "variance": class_color(0)}
+MOST_GHOSTS, COMPLEXITIES = 30, 11
+
+
+class MeanCurve:
+    def __init__(self, fits: tuple[Any, ...]) -> None:
+        self.fits = fits
+
+    def predict(self, X: Array) -> Array:
+        return np.asarray(np.mean([np.ravel(fit.predict(X)) for fit in self.fits], axis=0))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MeanProbabilities(Classifier):
+    fits: tuple[Any, ...]
+
+    def probabilities(self, X: Array) -> Array:
+        return np.asarray(np.mean([outputs(f, as_rows(X), self.classes) for f in self.fits], axis=0))
+
+
+def _world(fit: Fit[BiasVariance]) -> World | None:
+    truth = Truth.of(fit.data)
+    return fit.memo("world", lambda: truth.world(fit.rng("probes"))) if truth else None
+
+
+def _names(step: Decomposition) -> dict[str, str]:
+    if step.noise is None:
+        return {"bias_squared": "bias² + noise", "variance": "variance"}
+    return {"noise": "noise", "bias_squared": "bias²", "variance": "variance"}
+
+
+@lru_cache(maxsize=2)
+def _known(*rows: Any) -> dict[str, Array]:
+    """Parts by model, kept from fit to fit: dragging the cursor changes none of them."""
+    return {}
+
+
+class BiasVarianceDemo(EvaluationDemo[BiasVariance, Decomposition]):
+    id = "bias-variance"
+    title = "Bias and variance"
+    algorithm = BiasVariance
+    options = VaryOptions
+    example = Example("sine:n=40,noise=0.4")
+    beside = "against-complexity"
+    first_panels = ("parts", "settling")
+    explanation = Explanation(
+        "Fit the same model to many samples. Bias is how far the mean fit is from the truth, "
+        "variance is how far the fits scatter around their mean, and noise is what no model can "
+        "predict. They add up to the expected squared error; for a classifier that is the Brier "
+        "score, summed over the classes.",
+        r"E(\hat{y}-y)^2 = \mathrm{bias}^2 + \mathrm{variance} + \mathrm{noise}",
+        (
+            "Drag the cursor to degree 1. The ghosts agree, and are all wrong: bias.",
+            "Drag it to degree 10. The mean is right, and the ghosts scatter: variance.",
+            "Raise Points to 400. Variance shrinks, and bias does not.",
+        ),
+    )
+
+    def run(
+        self, fit: Fit[BiasVariance], algorithm: BiasVariance, start: Decomposition | None
+    ) -> Iterator[Decomposition]:
+        return algorithm.steps(**fit.arguments(algorithm), world=_world(fit))
+
+    def predictor(self, scene: SampleScene) -> Any:
+        """The mean of the fits so far."""
+        fits = scene.model.fits
+        if scene.algorithm.task is Task.REGRESS:
+            return MeanCurve(fits)
+        return MeanProbabilities(classes=np.arange(len(scene.data.classes)), fits=fits)
+
+    def field(self, scene: SampleScene) -> list[Mark]:
+        fits, marks = scene.model.fits, []
+        regresses = scene.algorithm.task is Task.REGRESS
+        most = MOST_GHOSTS if regresses or not scene.preview else 3
+        for index in range(max(0, len(fits) - most), len(fits)):
+            key = ("ghost", index, scene.view, repr(scene.options))
+            xy = scene.fit.memo(key, partial(outline, scene, fits[index]))
+            newest = index == len(fits) - 1 and not scene.at_end
+            ghost = Lines(
+                f"ghost {index}",
+                xy,
+                class_color(0) if regresses else "ink",
+                1,
+                alpha=0.3,
+                label="fits",
+            )
+            marks.append(replace(ghost, width=2, alpha=0.9, label="") if newest else ghost)
+        if (
+            (truth := Truth.of(scene.data))
+            and len(scene.data.dataset.shown) == 2
+            and (regresses or not scene.preview)
+        ):
+            xy = finish(scene.fit.remember(("truth", scene.view), truth.line(scene.view)))
+            marks.append(Lines("truth", xy, "good", 2.4, "dashed", label="truth"))
+        mean = outline(scene, scene.predictor)
+        return [
+            *marks,
+            Lines(
+                "curve" if regresses else "boundary",
+                mean,
+                class_color(1) if regresses else "accent",
+                3,
+                label="mean",
+            ),
+        ]
+
+    def points(self, scene: SampleScene) -> list[Mark]:
+        """While the timeline is rewound, the step's own sample is drawn over the faded points."""
+        data, step = scene.data, scene.model
+        if scene.at_end or scene.preview:
+            return data_points(data, 0.8 * point_size(data), alpha=0.6)
+        xy, slots = data.to_canvas(step.X), np.zeros(len(step.y), dtype=int)
+        if data.classes:
+            slots = data.slots[step.y]
+        else:
+            xy[:, 1] = step.y
+        return [
+            *data_points(data, alpha=0.12),
+            Points("sample", xy, slots, slots, point_size(data)),
+        ]
+
+    def stats(self, scene: SampleScene) -> Stats:
+        names = _names(scene.model)
+        return tuple(
+            (names[key], number(getattr(scene.model, key), 2))
+            for key in ("bias_squared", "variance")
+        )
+
+    def notes(self, scene: SampleScene) -> tuple[str, ...]:
+        notes = [f"The last {MOST_GHOSTS} fits are drawn."] * (len(scene.model.fits) > MOST_GHOSTS)
+        if scene.model.noise is None:
+            notes.append(
+                "The truth is unknown, so samples are bootstrapped and bias² includes the noise."
+            )
+        return tuple(notes)
+
+    def caption(self, scene: SampleScene) -> str:
+        step = scene.model
+        parts = {name: getattr(step, key) for key, name in _names(step).items()}
+        added = " + ".join(f"{name} {number(value)}" for name, value in parts.items())
+        return (
+            f"After {count(len(step.fits), 'sample')}: {added} = {number(sum(parts.values()))}. "
+            f"The measured squared error is {number(step.measured)}."
+        )
+
+    def _parts_with(self, scene: SampleScene, **settings: Any) -> Work[Array]:
+        data, fit = scene.data, scene.fit
+        known = _known(
+            fit.seed, data.dataset.origin, data.train.X.tobytes(), data.train.y.tobytes()
+        )
+        other = replace(scene.algorithm, model=replace(scene.algorithm.model, **settings))
+        if repr(other) not in known:
+            parts = np.full(len(PARTS), np.nan)
+            with suppress(InputError):
+                for step in self.run(fit, other, None):
+                    parts = np.array([getattr(step, key) or 0.0 for key in PARTS])
+                    yield
+            known[repr(other)] = parts
+        return known[repr(other)]
+
+    @panel("Error against complexity", eager=True)
+    def against_complexity(self, scene: SampleScene) -> Iterator[Panel | None]:
+        declared, names, found = varied(scene), _names(scene.model), []
+        values = values_along(
+            declared, 16 if declared.kind == "int" and not declared.log else COMPLEXITIES
+        )
+        for value in values:
+            found.append((yield from self._parts_with(scene, **{declared.name: value})))
+            stacked, xs = np.nan_to_num(np.cumsum(found, axis=1)), np.array(values[: len(found)])
+            total = stacked[:, -1]
+            top = (
+                min(
+                    total.max(),
+                    max(2.5 * np.median(total), 1.2 * total[0]),
+                    6 * total.min() or np.inf,
+                )
+                or 1.0
+            )
+            stacked, below = np.minimum(stacked, 100 * top), np.zeros(len(xs))
+            marks: list[Mark] = [
+                Points("ends", curve(np.array([values[0], values[-1]]), np.zeros(2)), alpha=0.0)
+            ]
+            for (key, color), above in zip(PARTS.items(), stacked.T, strict=True):
+                if key in names:
+                    marks.append(Area(key, band(xs, below, above), color, 0.55, label=names[key]))
+                below = above
+            marks += [
+                Lines("total", curve(xs, below), label="total"),
+                *setting_cursor(scene, declared),
+            ]
+            progress = (("fitted", f"{len(found)} of {len(values)}"),) * (len(found) < len(values))
+            yield Plot(
+                marks, setting_axis(declared), Axis("squared error", (0, 1.1 * top)), stats=progress
+            )
+
+    @panel("Parts of the error")
+    def parts(self, scene: SampleScene) -> Panel:
+        step = scene.model
+        rows = {name: getattr(step, key) for key, name in _names(step).items()}
+        rows |= {"their sum": sum(rows.values()), "measured": step.measured}
+        return Table(tuple((number(value),) for value in rows.values()), row_names=tuple(rows))
+
+    @panel("Sample by sample", span=2)
+    def settling(self, scene: SampleScene) -> Panel:
+        curves = [
+            Lines(key, scene.series(attrgetter(key)), PARTS[key], label=name)
+            for key, name in _names(scene.model).items()
+        ]
+        return step_plot(scene, curves, Axis("squared error"))
+
+    def report(self, scene: SampleScene) -> dict[str, Any]:
+        return {key: getattr(scene.model, key) for key in (*PARTS, "measured")}

@@ -1,0 +1,161 @@
+"""Cross-validation: each split's tested points light up, and its score joins the strip."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.evaluation.shared import EvaluationDemo, rescaled_columns
+from playground.demos.kinds.canvas import data_points, point_size, rings, step_plot
+from playground.demos.kinds.classifier import mistakes
+from playground.demos.overlays import error_text
+from playground.demos.scene import Fit, Scene
+from playground.engine.base import Task
+from playground.engine.evaluation.cross_validation import CrossValidation, Fold
+from playground.figure.colors import Ramp
+from playground.figure.edits import GoToStep, NewSeed
+from playground.figure.marks import Image, Lines, Mark, Points, Rule, curve
+from playground.figure.panels import Axis, Button, Panel, Plot, Stats
+from playground.figure.text import count, listing, percent
+from playground.figure.viewport import padded
+
+FoldScene = Scene[CrossValidation, Fold]
+MOST_ROWS_DRAWN = 40
+
+
+def _score_name(scene: FoldScene) -> str:
+    return "accuracy" if scene.model.task is Task.CLASSIFY else "RMSE"
+
+
+class CrossValidationDemo(EvaluationDemo[CrossValidation, Fold]):
+    id = "cross-validation"
+    title = "Cross-validation"
+    algorithm = CrossValidation
+    example = Example("moons:n=100,noise=0.3")
+    first_panels = ("strip", "splits", "tested-share")
+    pace = 1.2
+    explanation = Explanation(
+        "A model flatters itself on the points it was fitted to. So set some aside, fit on the "
+        "rest, score on those, and repeat. The mean score estimates how it will do on new points, "
+        "and the spread says how far to trust one split. Standardizing is done inside each split.",
+        r"\mathrm{CV} = \frac{1}{K}\sum_{k=1}^{K} \mathrm{score}(f_{-k},\ D_k)",
+        (
+            "Rewind and step. Every point is tested exactly once.",
+            "Choose Holdout and press Reshuffle a few times. One split is a noisy judge.",
+            "Choose Bootstrap. About 37% of the points are left out of each sample.",
+        ),
+    )
+
+    def run(
+        self, fit: Fit[CrossValidation], algorithm: CrossValidation, start: Fold | None
+    ) -> Iterator[Fold]:
+        return algorithm.steps(**fit.arguments(algorithm), standardize=rescaled_columns(fit))
+
+    def points(self, scene: FoldScene) -> list[Mark]:
+        data, split = scene.data, scene.model.split
+        uses = np.bincount(split.train, minlength=len(data.train))
+        size = point_size(data) * np.sqrt(np.maximum(uses, 1))
+        marks = data_points(data, size, alpha=np.where(uses, 0.4, 1.0))
+        marks.append(rings("tested", data, split.test, "accent", "tested in this split"))
+        if scene.model.task is Task.CLASSIFY:
+            marks.append(mistakes(scene, among=data.train.ids[split.test]))
+        return marks
+
+    def stats(self, scene: FoldScene) -> Stats:
+        fold, name = scene.model, _score_name(scene)
+        scores = (("this split", fold.scores[-1]), (f"mean {name}", fold.mean_score))
+        return tuple((label, error_text(score, fold.task)) for label, score in scores)
+
+    def notes(self, scene: FoldScene) -> tuple[str, ...]:
+        data, fold = scene.data, scene.model
+        if scene.algorithm.scheme != "k-fold" or not data.classes:
+            return fold.notes
+        sizes = np.bincount(data.train.y, minlength=len(data.classes))
+        rare = [
+            name for name, size in zip(data.classes, sizes, strict=True) if 0 < size < fold.total
+        ]
+        verb = "has" if len(rare) == 1 else "have"
+        note = f"{listing(rare)} {verb} fewer points than there are folds, so some folds test none."
+        return (*fold.notes, note) if rare else fold.notes
+
+    def buttons(self, scene: FoldScene) -> tuple[Button, ...]:
+        return (Button("Reshuffle", "Split the same points differently.", NewSeed()),)
+
+    def caption(self, scene: FoldScene) -> str:
+        fold, name = scene.model, _score_name(scene)
+        done, fitted = len(fold.mean_losses), count(len(np.unique(fold.split.train)), "point")
+        sentence = (
+            f"Split {done:,} of {fold.total:,}: fitted on {fitted} and tested on "
+            f"{len(fold.split.test):,}, with {name} {error_text(fold.scores[-1], fold.task)}."
+        )
+        if fold.spread is None:
+            return sentence
+        mean, spread = (error_text(value, fold.task) for value in (fold.mean_score, fold.spread))
+        so_far = " so far" * (done < fold.total)
+        return f"{sentence} The mean{so_far} is {mean}, with a spread of {spread}."
+
+    @panel("Scores by split")
+    def strip(self, scene: FoldScene) -> Panel:
+        """A click goes to that split."""
+        fold, scores = scene.model, scene.model.scores
+        xy = curve(np.arange(1, len(scores) + 1), scores)
+        size = 9 if fold.total <= 30 else 4
+        marks: list[Mark] = [
+            Rule("mean", y=fold.mean_score, color="ink"),
+            Points("scores", xy, "accent", size=size, clicks=tuple(map(GoToStep, range(len(xy))))),
+            Points("now", xy[-1:], "accent", "ring", size + 7),
+        ]
+        x = Axis("split", (0.5 - 0.02 * fold.total, 1.02 * fold.total + 0.5), whole=True)
+        y = Axis(_score_name(scene), padded(scene.last.scores, 0.15))
+        return Plot(marks, x, y, stats=(("mean", error_text(fold.mean_score, fold.task)),))
+
+    @panel("Who is tested")
+    def splits(self, scene: FoldScene) -> Panel:
+        """A row for each split, and a column for each point, in the order of their first test."""
+        steps = scene.history.sample(MOST_ROWS_DRAWN, until=scene.step)
+        tested = np.zeros((len(steps), len(scene.data.train)))
+        for row, (_, fold) in enumerate(steps):
+            tested[row, fold.split.test] = 1
+        order = np.argsort(
+            np.where(tested.any(axis=0), tested.argmax(axis=0), len(steps)), kind="stable"
+        )
+        total, sampled = scene.model.total, len(steps) <= scene.step
+        image = Image(
+            "tested", Ramp(0.08 + 0.8 * tested[:, order]), (0, 0.5, len(order), scene.step + 1.5)
+        )
+        return Plot(
+            [image], Axis("points", (0, len(order))), Axis("split", (total + 0.5, 0.5), whole=True),
+            notes=(f"{len(steps)} of the splits",) * sampled,
+        )  # fmt: skip
+
+    @panel("Share tested")
+    def tested_share(self, scene: FoldScene) -> Panel:
+        rows, tested = len(scene.data.train), scene.last.tested
+        steps = np.arange(len(tested))
+        shares = curve(steps, np.cumsum(tested) / (steps + 1) / rows)
+        line = Lines("share", shares, "accent", label="mean so far")
+        plot = step_plot(
+            scene,
+            [line],
+            Axis("share of points", (0, max(0.5, 1.2 * shares[:, 1].max()))),
+            (("", percent(shares[scene.step, 1])),),
+        )
+        if scene.algorithm.scheme != "bootstrap":
+            return plot
+        expected = Rule(
+            "expected", y=(1 - 1 / rows) ** rows, color="good", width=1.5, label="(1 − 1/N)ᴺ"
+        )
+        return replace(plot, marks=[*plot.marks, expected], title="Out of bag")
+
+    def report(self, scene: FoldScene) -> dict[str, Any]:
+        fold = scene.model
+        return {
+            "scores": fold.scores,
+            "mean_score": fold.mean_score,
+            "pooled_score": fold.pooled_score,
+            "spread": fold.spread,
+            "splits": fold.total,
+            "tested": fold.tested,
+        }

@@ -1,0 +1,247 @@
+"""Overfitting: training and held-out error against a setting, the sample's size, and both."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.evaluation.shared import (
+    EvaluationDemo,
+    VaryOptions,
+    error_name,
+    setting_axis,
+    setting_cursor,
+    varied,
+)
+from playground.demos.kinds.kind import scored
+from playground.demos.overlays import error_text
+from playground.demos.problem import Problem
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.evaluation import splits
+from playground.engine.evaluation.judging import (
+    Judged,
+    Trainer,
+    Work,
+    error_of,
+    finish,
+    losses,
+    values_along,
+)
+from playground.engine.evaluation.overfitting import Errors, Experiment, Overfitting, drifted
+from playground.engine.settings import setting
+from playground.figure.colors import Ramp, class_color
+from playground.figure.edits import SetSettings
+from playground.figure.marks import Boxes, Lines, Mark, Points, curve
+from playground.figure.panels import Answer, Axis, Panel, Plot, Stats
+from playground.figure.text import number
+
+FitScene = Scene[Overfitting, Judged]
+CURVE_VALUES, GRID_VALUES, SIZES = 16, 7, 10
+NO_TEST = "No points are held out, so a quarter of the training points stand in."
+
+
+@dataclass(frozen=True, kw_only=True)
+class OverfittingOptions(VaryOptions):
+    also: str | None = setting(
+        None, "And, in the grid", "The model's setting up the grid.",
+        kind="text", none="auto", listed=True,
+    )  # fmt: skip
+
+
+def _experiment(scene: FitScene) -> Experiment:
+    data, model = scene.data, scene.algorithm.model
+    trainer = Trainer(model, scene.fit.rng("fit"), data.categorical)
+    X, y = data.train.X, data.train.y
+    if len(data.test):
+        return Experiment(trainer, X, y, data.test.X, data.test.y)
+    groups = y if data.classes else np.zeros(len(y))
+    train, test = splits.holdout(groups, 0.25, scene.fit.rng("stand-ins"))
+    return Experiment(
+        trainer, X[train], y[train], drifted(X[test], X, scene.algorithm.drift), y[test]
+    )
+
+
+@lru_cache(maxsize=2)
+def _known_errors(*rows: bytes | int) -> dict[Any, Errors]:
+    """Errors by model, kept from fit to fit: dragging the cursor changes none of them."""
+    return {}
+
+
+def _errors(scene: FitScene, trial: Experiment, **settings: Any) -> Work[Errors]:
+    arrays = (trial.X, trial.y, trial.X_test, trial.y_test)
+    known = _known_errors(scene.fit.seed, *(array.tobytes() for array in arrays))
+    key = repr(replace(scene.algorithm.model, **settings))
+    if key not in known:
+        known[key] = yield from trial.errors(**settings)
+    return known[key]
+
+
+def _error_plot(
+    scene: FitScene, x: Axis, xs: list[Any], errors: list[Errors], more: list[Mark]
+) -> Plot:
+    table, marks = np.array(errors).reshape(-1, 2), []
+    for column, label in enumerate(("training", "held out")):
+        xy, color = curve(np.array(xs[: len(table)]), table[:, column]), class_color(column)
+        marks += [
+            Lines(label, xy, color, label=label),
+            Points(f"{label} points", xy, color, size=5),
+        ]
+    # One wild fit would flatten all the rest, so it runs off the top.
+    finite = np.nan_to_num(table)
+    top = min(finite.max(initial=0), 3 * np.median(finite[:, 1]) or np.inf) or 1.0
+    top = max(top, finite[:, 0].max(initial=0))
+    ends = Points("ends", curve(np.array([xs[0], xs[-1]]), np.zeros(2)), alpha=0.0)
+    return Plot(
+        [ends, *marks, *more], x, Axis(error_name(scene.algorithm.task), (-0.04 * top, 1.1 * top)),
+        stats=(("fitted", f"{len(table)} of {len(xs)}"),) * (len(table) < len(xs)),
+        notes=(NO_TEST,) * (not len(scene.data.test)),
+    )  # fmt: skip
+
+
+class OverfittingDemo(EvaluationDemo[Overfitting, Judged]):
+    id = "overfitting"
+    title = "Overfitting"
+    algorithm = Overfitting
+    options = OverfittingOptions
+    example = Example("sine:n=44,noise=0.3", test_fraction=0.55)
+    beside = "against-setting"
+    first_panels = ("against-size", "grid", "scores")
+    explanation = Explanation(
+        "A more flexible model always fits its training points better, but past some point it is "
+        "fitting their noise, and does worse on others. More points close the gap. All of this "
+        "assumes that new points come from the same distribution; drift breaks that.",
+        r"\mathrm{gap} = E_{\mathrm{held\ out}} - E_{\mathrm{train}}",
+        (
+            "Drag the cursor to degree 15. Training error falls, and held-out error soars.",
+            "Raise Points to 1,000. The two errors meet at the noise.",
+            "Raise Drift to 1. The fit is unchanged, but it no longer suits the held-out points.",
+        ),
+    )
+
+    def prepare(self, data: Problem, algorithm: Overfitting) -> None:
+        test = data.test
+        if algorithm.drift and len(test) and len(data.train) and data.columns[0].numeric:
+            X = drifted(test.X, data.train.X, algorithm.drift)
+            data.test = replace(test, X=X, xy=test.xy + (X - test.X)[:, :1] * data.shadow[:, 0])
+
+    def _errors(self, scene: FitScene) -> dict[str, float]:
+        task, model = scene.algorithm.task, scene.predictor
+        return {
+            name: error_of(losses(model, rows.X, rows.y, task).mean(), task)
+            for rows, name in scored(scene)
+        }
+
+    def stats(self, scene: FitScene) -> Stats:
+        task = scene.algorithm.task
+        return tuple((name, error_text(error, task)) for name, error in self._errors(scene).items())
+
+    def notes(self, scene: FitScene) -> tuple[str, ...]:
+        drift = scene.algorithm.drift
+        if drift and not scene.data.columns[0].numeric:
+            return (*scene.model.notes, "Drift needs a numeric first feature.")
+        moved = f"The held-out points have drifted by {number(drift)} standard deviations."
+        return scene.model.notes + (moved,) * bool(drift)
+
+    def caption(self, scene: FitScene) -> str:
+        task, errors = scene.algorithm.task, self._errors(scene)
+        sentence = (
+            f"The {error_name(task)} is {error_text(errors['train'], task)} on the training points"
+        )
+        if "test" not in errors:
+            return f"{sentence}. Hold some out to see how it does on others."
+        gap = error_text(errors["test"] - errors["train"], task)
+        held_out = error_text(errors["test"], task)
+        return f"{sentence} and {held_out} on the held-out ones: a gap of {gap}."
+
+    @panel("Error against a setting", eager=True)
+    def against_setting(self, scene: FitScene) -> Iterator[Panel | None]:
+        declared, trial = varied(scene), _experiment(scene)
+        values, errors = values_along(declared, CURVE_VALUES), []
+        for value in values:
+            errors.append((yield from _errors(scene, trial, **{declared.name: value})))
+            yield _error_plot(
+                scene, setting_axis(declared), values, errors, setting_cursor(scene, declared)
+            )
+
+    @panel("Error against points")
+    def against_size(self, scene: FitScene) -> Iterator[Panel | None]:
+        trial, errors = _experiment(scene), []
+        rows, rng = len(trial.X), scene.fit.rng("sizes")
+        sizes = np.unique(
+            np.geomspace(min(rows, max(4, rows / 20)), rows, SIZES).round().astype(int)
+        ).tolist()
+        orders = [rng.permutation(rows) for _ in range(3)]
+        for size in sizes:
+            tries = []
+            for order in orders:
+                tries.append((yield from trial.errors(np.sort(order[:size]))))
+            errors.append(Errors(*np.median(tries, axis=0)))
+            yield _error_plot(scene, Axis("training points", whole=True), sizes, errors, [])
+
+    @panel("Held-out error on a grid")
+    def grid(self, scene: FitScene) -> Iterator[Panel | None]:
+        """A click on a cell takes its two settings."""
+        across, trial = varied(scene), _experiment(scene)
+        up = varied(scene, "also", besides=across.name)
+        xs, ys = values_along(across, GRID_VALUES), values_along(up, GRID_VALUES)
+        cells = [{across.name: x, up.name: y} for y, x in product(ys, xs)]
+        row, column = np.divmod(np.arange(len(cells)), len(xs))
+        rects = np.column_stack([column - 0.47, row - 0.47, column + 0.47, row + 0.47])
+        clicks = tuple(SetSettings({f"model.{n}": v for n, v in cell.items()}) for cell in cells)
+        x, y = (
+            Axis(
+                each.label,
+                (-0.5, len(v) - 0.5),
+                ticks=tuple((i, number(v[i], 2)) for i in range(0, len(v), 2)),
+            )
+            for each, v in ((across, xs), (up, ys))
+        )
+        errors = scene.fit.memos["grid"] = np.full(len(cells), np.nan)
+        for index, cell in enumerate(cells):
+            errors[index] = (yield from _errors(scene, trial, **cell)).test
+            if np.isfinite(errors).any():
+                best = int(np.nanargmin(errors))
+                marks: list[Mark] = [
+                    Boxes(
+                        "cells", rects, Ramp(_darkness(errors)), radius=2, hover=True, clicks=clicks
+                    ),
+                    Points("best", curve(column[[best]], row[[best]]), "good", "star", 11),
+                ]
+                yield Plot(
+                    marks,
+                    x,
+                    y,
+                    title="Held-out error",
+                    stats=(("best", error_text(errors[best], scene.algorithm.task)),),
+                )
+
+    def hover(self, scene: FitScene, key: str, index: int) -> Answer:
+        if key != "cells":
+            return super().hover(scene, key, index)
+        task = scene.algorithm.task
+        error = error_text(scene.fit.memos["grid"][index], task)
+        return Answer(f"Held-out {error_name(task)} {error}. Click to use these settings.")
+
+    def report(self, scene: FitScene) -> dict[str, Any]:
+        if not self.choices("vary", scene.algorithm):
+            return {}
+        declared, trial = varied(scene), _experiment(scene)
+        values = values_along(declared, CURVE_VALUES)
+        errors = np.array([finish(_errors(scene, trial, **{declared.name: v})) for v in values])
+        return {
+            "setting": declared.name,
+            "values": values,
+            "train_error": errors[:, 0],
+            "test_error": errors[:, 1],
+        }
+
+
+def _darkness(errors: Array) -> Array:
+    """From pale at the least error to dark at three times the typical one."""
+    least, most = np.nanmin(errors), min(np.nanmax(errors), 3 * np.nanmedian(errors))
+    return np.asarray(0.08 + 0.8 * np.minimum((errors - least) / ((most - least) or 1.0), 1))

@@ -1,0 +1,75 @@
+"""What the evaluation demos have in common."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from playground.demos.demo import Demo
+from playground.demos.scene import AnyScene, Fit, Scene
+from playground.engine.base import Task
+from playground.engine.evaluation.judging import (
+    Evaluation,
+    Judged,
+    numeric_settings,
+    varied_setting,
+)
+from playground.engine.settings import Setting, Settings, setting
+from playground.figure.edits import DragSettings
+from playground.figure.marks import Handles, Mark
+from playground.figure.panels import Axis
+
+A = TypeVar("A", bound=Evaluation[Any])
+M = TypeVar("M", bound=Judged)
+
+
+@dataclass(frozen=True, kw_only=True)
+class VaryOptions(Settings):
+    vary: str | None = setting(
+        None, "Vary", "The model's setting along the horizontal axis.",
+        kind="text", none="auto", listed=True,
+    )  # fmt: skip
+
+
+class EvaluationDemo(Demo[A, M]):
+    lab = True
+
+    def predictor(self, scene: Scene[A, M]) -> Any:
+        return scene.model.fitted
+
+    def choices(self, name: str, algorithm: A) -> dict[str, str]:
+        return {key: each.label for key, each in numeric_settings(algorithm.model).items()}
+
+
+def varied(scene: AnyScene, option: str = "vary", besides: str = "") -> Setting:
+    return varied_setting(scene.algorithm.model, getattr(scene.options, option), besides)
+
+
+def setting_axis(declared: Setting) -> Axis:
+    return Axis(declared.label, log=declared.log, whole=declared.kind == "int")
+
+
+def setting_cursor(scene: AnyScene, declared: Setting) -> list[Mark]:
+    """Dragging it sets the model's setting, and so the canvas."""
+    value = getattr(scene.algorithm.model, declared.name)
+    drag = DragSettings(x=f"model.{declared.name}")
+    if value is None or (declared.log and value <= 0):
+        # "Auto" and 0 have no place on the axis, so the cursor waits at its end.
+        value = (declared.slider or (declared.min or 1.0,))[0]
+    return [Handles("cursor", np.array([[value, 1.0]]), (drag,), "ink", 12, "vertical")]
+
+
+def error_name(task: Task) -> str:
+    return "error rate" if task is Task.CLASSIFY else "RMSE"
+
+
+def rescaled_columns(fit: Fit[Any]) -> tuple[bool, ...] | None:
+    """The features to standardize again within each split.
+
+    That undoes the standardizing by all the rows, so nothing leaks from the tested ones.
+    """
+    data = fit.data
+    if not data.dataset.standardize:
+        return None
+    pairs = zip(data.columns, data.encoder.one_hot, strict=True)
+    return tuple(column.numeric for column, levels in pairs for _ in range(levels or 1))

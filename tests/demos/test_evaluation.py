@@ -1,0 +1,140 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.model_selection import cross_val_score, validation_curve
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from playground.document.state import View
+from playground.engine import BiasVariance, CrossValidation, LeastSquares
+from tests.driver import wait
+from tests.support import document, drawing, points, result
+
+rng = np.random.default_rng(0)
+x = rng.uniform(-2, 2, 25)
+y = np.sin(x) + rng.normal(0, 0.3, 25)
+
+
+def test_leave_one_out_for_least_squares_equals_its_closed_form():
+    design = np.vander(x, 4)
+    hat = design @ np.linalg.pinv(design)
+    errors = (y - hat @ y) / (1 - np.diag(hat))
+    last = CrossValidation(model=LeastSquares(degree=3), scheme="leave-one-out").fit(x, y)
+    assert last.scores == pytest.approx(np.abs(errors))
+    assert last.mean_score == pytest.approx(np.sqrt(np.mean(errors**2)))
+
+
+def test_standardizing_happens_inside_each_fold():
+    X = rng.standard_cauchy((60, 2)) * [1, 300]
+    labels = np.where(X[:, 0] + X[:, 1] / 300 > 0, "A", "B")
+    doc = document("cross-validation", replace(points(X, list(labels)), standardize=True), model__k=3)
+    history = drawing(doc).scene.history
+    folds, knn = [tuple(history[i].split) for i in range(5)], KNeighborsClassifier(3)
+    inside = cross_val_score(make_pipeline(StandardScaler(), knn), X, labels, cv=folds)
+    leaky = cross_val_score(knn, StandardScaler().fit_transform(X), labels, cv=folds)
+    assert history[4].scores == pytest.approx(inside) and not np.allclose(inside, leaky)
+
+
+def test_a_rare_class_is_noted_and_every_point_is_tested_once():
+    seen = drawing(document("cross-validation", points(rng.normal(size=(12, 2)), "A" * 10 + "BB")))
+    tested = [seen.scene.history[i].split.test for i in range(5)]
+    assert sorted(np.concatenate(tested)) == list(range(12))
+    assert [int((fold < 10).sum()) for fold in tested] == [2] * 5
+    assert any(note.startswith("B has fewer points") for note in seen.notes())
+
+
+def test_leave_p_out_takes_every_split_or_says_that_it_samples():
+    scheme = CrossValidation(model=LeastSquares(degree=1), scheme="leave-p-out", p=2)
+    assert len({tuple(step.split.test) for step in scheme.steps(x[:6], y[:6])}) == 15
+    steps = list(replace(scheme, p=3, rounds=20).steps(x, y))
+    assert len({tuple(step.split.test) for step in steps}) == 20
+    assert "2,300 splits" in steps[-1].notes[0]
+
+
+def test_the_out_of_bag_share_settles():
+    tested = result("cross-validation", scheme="bootstrap")["model"]["tested"]
+    assert np.mean(tested) / 100 == pytest.approx(0.99**100, abs=0.01)
+
+
+@pytest.mark.parametrize(("model", "data"), [("least-squares", "sine:noise=0.4"), ("knn", "moons:n=60,noise=0.35,classes=3")])
+def test_bias_variance_and_noise_add_up_to_the_measured_error(model, data):
+    parts = result("bias-variance", data, model=model, samples=150)["model"]
+    assert min(parts.values()) > 0
+    total = parts["bias_squared"] + parts["variance"] + parts["noise"]
+    assert total == pytest.approx(parts["measured"], rel=0.02)
+
+
+def test_on_bootstrap_samples_the_sum_is_exact_and_equals_brute_force():
+    last = BiasVariance(model=LeastSquares(degree=2), samples=20).fit(x, y)
+    said = np.array([fit.predict(x) for fit in last.fits])
+    assert last.variance == pytest.approx(said.var(axis=0).mean())
+    assert last.bias_squared + last.variance == pytest.approx(np.mean((said - y) ** 2))
+    assert last.measured == pytest.approx(np.mean((said - y) ** 2)) and last.noise is None
+
+
+def test_the_error_curve_equals_the_reference():
+    data = document("knn", "moons:n=300,noise=0.3").dataset.split(0.3, np.random.default_rng(0))
+    found = result("overfitting", data, model="knn")["model"]
+    split = [(np.flatnonzero(~data.held_out), np.flatnonzero(data.held_out))]
+    train, test = validation_curve(
+        KNeighborsClassifier(), data.positions(), data.labels.values, cv=split,
+        param_name="n_neighbors", param_range=found["values"],
+    )
+    assert found["train_error"] == pytest.approx(1 - train[:, 0])
+    assert found["test_error"] == pytest.approx(1 - test[:, 0])
+
+
+def test_the_things_to_try():
+    def errors(data=None, **settings):
+        found = result("overfitting", data, **settings)["metrics"]
+        return found["train"]["rmse"], found["test"]["rmse"]
+
+    usual, wild, moved = errors(), errors(model__degree=15), errors(drift=1)
+    assert wild[0] < usual[0] and wild[1] > 2 * usual[1]
+    assert moved[0] == usual[0] and moved[1] > 2 * usual[1]
+    many = document("least-squares", "sine:n=1000,noise=0.3").dataset.split(0.55, rng)
+    assert errors(many) == pytest.approx((0.3, 0.3), abs=0.025)
+
+    stiff, loose = (result("bias-variance", model__degree=d)["model"] for d in (1, 10))
+    assert stiff["bias_squared"] > 5 * stiff["variance"]
+    assert loose["variance"] > 5 * loose["bias_squared"]
+    few, more = (result("bias-variance", f"sine:n={n},noise=0.4")["model"] for n in (40, 400))
+    assert more["variance"] < few["variance"] / 5 and more["bias_squared"] > few["bias_squared"] / 2
+
+
+def test_the_cursor_and_the_grid_set_the_model(user):
+    before, panel = user.open("overfitting").stat("train"), "against-setting"
+    user.drag(user.on("cursor", panel=panel), user.at(2, 0.3, panel), panel=panel)
+    assert user.document.spec.settings["model"].settings["degree"] == 2
+    assert float(user.stat("train")) > float(before)
+    user.open("overfitting", model="svm").set("vary", "C")
+    assert user.panel(panel).x.label == "Penalty C"
+    assert "Held-out error rate" in user.hover(user.on("cells", 0, "grid"), "grid").sentence
+    user.click(user.on("cells", 0, "grid"), "grid")
+    assert user.document.spec.settings["model"].settings == {"C": 0.01, "gamma": 0.01}
+    assert user.set("model", "knn").panel(panel).x.label != "Penalty C"
+
+
+def test_stepping_through_folds_and_samples(user):
+    first = user.open("cross-validation").key("Home").mark("tested").rows
+    assert not set(first) & set(user.key(".").mark("tested").rows)
+    assert len(user.mark("scores", "strip").xy) == 2
+    assert user.click(user.on("scores", 0, "strip"), "strip").figure.step == 0
+    scores = {user.set("scheme", "holdout").button("Reshuffle").stat("this split") for _ in range(3)}
+    assert len(scores) > 1
+    before, panel = user.open("bias-variance", samples=8).stat("bias²"), "against-complexity"
+    user.drag(user.on("cursor", panel=panel), user.at(1, 0.1, panel), panel=panel)
+    assert float(user.stat("bias²")) > float(before)
+    assert len(user.key("Home").mark("sample").xy) == 40
+
+
+def test_a_long_evaluation_streams_and_can_be_stopped(user):
+    slow = document("cross-validation", "moons:n=3000", model="svm", scheme="leave-one-out")
+    user.controller.load(slow, View())
+    timeline = user.window.stage.timeline
+    wait(lambda: timeline.stop_button.isVisible() and user.figure.caption.startswith("Split"))
+    timeline.stop_button.click()
+    assert user.settle().figure.halted and 1 <= user.figure.steps < 3000
+    assert "stopped" in timeline.counter.text() and user.stat("mean accuracy")

@@ -78,7 +78,10 @@ class User:
         for _ in range(3):
             QApplication.processEvents()
         wait(
-            lambda: self.controller.settled and (self.figure.halted or stage.views.keys() <= self.controller.panels.keys())
+            lambda: (
+                self.controller.settled
+                and (self.figure.halted or stage.views.keys() <= self.controller.panels.keys())
+            )
         )
         assert not self.figure.fault, self.figure.error
         return self

@@ -184,8 +184,13 @@ class ComparisonPanels:
             )
             agree = np.array([[metrics.adjusted_rand(a, b) for b in labels] for a in labels])
             return Table(
-                tuple(tuple(fixed(value, 2) for value in row) for row in agree), names, names,
-                "accent", 0.3 * np.clip(agree.ravel(), 0, 1), tiles=True, title="Adjusted Rand index",
+                tuple(tuple(fixed(value, 2) for value in row) for row in agree),
+                names,
+                names,
+                "accent",
+                0.3 * np.clip(agree.ravel(), 0, 1),
+                tiles=True,
+                title="Adjusted Rand index",
             )
         marks: list[Mark] = [DIAGONAL]
         positive = decision(tiles.scenes.get(tiles.pair[0], first)).positive
@@ -220,8 +225,11 @@ class ComparisonPanels:
                 cells = (text, number(1000 * found.seconds, 2))
             rows[index] = (tiles.names[index], *cells)
             yield Table(
-                tuple(rows), ("", f"{name}{', %' * (task is Task.CLASSIFY)}", "fit, ms"), widths=(5, 4.4, 2.2),
-                fill="accent", fill_alpha=np.repeat([0.14 * (i in tiles.pair) for i in range(len(rows))], 3),
+                tuple(rows),
+                ("", f"{name}{', %' * (task is Task.CLASSIFY)}", "fit, ms"),
+                widths=(5, 4.4, 2.2),
+                fill="accent",
+                fill_alpha=np.repeat([0.14 * (i in tiles.pair) for i in range(len(rows))], 3),
                 clicks=tuple(ChooseTile(i, rival=True) for i in range(len(rows)) for _ in range(3)),
                 title=f"{FOLDS}-fold scores",
             )

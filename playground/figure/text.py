@@ -34,7 +34,7 @@ def fixed(value: float | None, decimals: int = 3) -> str:
 
 
 def percent(share: float | None, decimals: int = 1) -> str:
-    return UNDEFINED if share is None or math.isnan(share) else f"{100 * share:.{decimals}f}%"
+    return UNDEFINED if share is None or math.isnan(share) else f"{fixed(100 * share, decimals)}%"
 
 
 def count(amount: int, noun: str, plural: str | None = None) -> str:

@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from PySide6.QtSvg import QSvgRenderer
 
 from playground.data.dataset import Dataset
 from playground.demos.catalog import DEMOS
@@ -128,7 +129,7 @@ def test_the_ends_of_every_range_work(demo, subtests):
             n: allowed[0] for n, allowed in declared.when.items() if defaults[n] not in allowed
         }
         for value in ends(declared):
-            if name == "positive" or (value == declared.default and not needed):
+            if declared.listed or (value == declared.default and not needed):
                 continue
             with subtests.test(f"{name}={value}"):
                 figure, _ = look(set_settings(start, needed | {name: value}), most_steps=12)
@@ -148,11 +149,11 @@ def test_the_example_draws_saves_and_reopens_the_same(demo, qapp):
 
 
 @pytest.mark.parametrize("demo", ALL)
-def test_it_explains_itself(demo):
+def test_it_explains_itself(demo, qapp):
     explanation = DEMOS[demo].explanation
     assert 2 <= len(explanation.tries) <= 3 and len(explanation.text) > 60
     for line in explanation.formula.splitlines():
-        assert b"<path" in typeset(line, "#000000")
+        assert 8 < QSvgRenderer(typeset(line, "#000000")).viewBoxF().height() < 90
     for declared in all_settings(DEMOS[demo]).values():
         assert declared.label and declared.help.endswith((".", "…"))
     assert set(DEMOS[demo].first_panels) <= set(DEMOS[demo].panels(DEMOS[demo].task))

@@ -29,7 +29,9 @@ def test_leave_one_out_for_least_squares_equals_its_closed_form():
 def test_standardizing_happens_inside_each_fold():
     X = rng.standard_cauchy((60, 2)) * [1, 300]
     labels = np.where(X[:, 0] + X[:, 1] / 300 > 0, "A", "B")
-    doc = document("cross-validation", replace(points(X, list(labels)), standardize=True), model__k=3)
+    doc = document(
+        "cross-validation", replace(points(X, list(labels)), standardize=True), model__k=3
+    )
     history = drawing(doc).scene.history
     folds, knn = [tuple(history[i].split) for i in range(5)], KNeighborsClassifier(3)
     inside = cross_val_score(make_pipeline(StandardScaler(), knn), X, labels, cv=folds)
@@ -58,10 +60,13 @@ def test_the_out_of_bag_share_settles():
     assert np.mean(tested) / 100 == pytest.approx(0.99**100, abs=0.01)
 
 
-@pytest.mark.parametrize(("model", "data"), [("least-squares", "sine:noise=0.4"), ("knn", "moons:n=60,noise=0.35,classes=3")])
+@pytest.mark.parametrize(
+    ("model", "data"),
+    [("least-squares", "sine:noise=0.4"), ("knn", "moons:n=60,noise=0.35,classes=3")],
+)
 def test_bias_variance_and_noise_add_up_to_the_measured_error(model, data):
     parts = result("bias-variance", data, model=model, samples=150)["model"]
-    assert min(parts.values()) > 0
+    assert min(parts["bias_squared"], parts["variance"], parts["noise"]) > 0
     total = parts["bias_squared"] + parts["variance"] + parts["noise"]
     assert total == pytest.approx(parts["measured"], rel=0.02)
 
@@ -69,7 +74,7 @@ def test_bias_variance_and_noise_add_up_to_the_measured_error(model, data):
 def test_on_bootstrap_samples_the_sum_is_exact_and_equals_brute_force():
     last = BiasVariance(model=LeastSquares(degree=2), samples=20).fit(x, y)
     said = np.array([fit.predict(x) for fit in last.fits])
-    assert last.variance == pytest.approx(said.var(axis=0).mean())
+    assert last.variance == pytest.approx(said.var(axis=0, ddof=1).mean())
     assert last.bias_squared + last.variance == pytest.approx(np.mean((said - y) ** 2))
     assert last.measured == pytest.approx(np.mean((said - y) ** 2)) and last.noise is None
 
@@ -79,8 +84,12 @@ def test_the_error_curve_equals_the_reference():
     found = result("overfitting", data, model="knn")["model"]
     split = [(np.flatnonzero(~data.held_out), np.flatnonzero(data.held_out))]
     train, test = validation_curve(
-        KNeighborsClassifier(), data.positions(), data.labels.values, cv=split,
-        param_name="n_neighbors", param_range=found["values"],
+        KNeighborsClassifier(),
+        data.positions(),
+        data.labels.values,
+        cv=split,
+        param_name="n_neighbors",
+        param_range=found["values"],
     )
     assert found["train_error"] == pytest.approx(1 - train[:, 0])
     assert found["test_error"] == pytest.approx(1 - test[:, 0])
@@ -109,7 +118,7 @@ def test_the_cursor_and_the_grid_set_the_model(user):
     user.drag(user.on("cursor", panel=panel), user.at(2, 0.3, panel), panel=panel)
     assert user.document.spec.settings["model"].settings["degree"] == 2
     assert float(user.stat("train")) > float(before)
-    user.open("overfitting", model="svm").set("vary", "C")
+    user.open("overfitting", "moons:n=20", ["grid"], model="svm").set("vary", "C")
     assert user.panel(panel).x.label == "Penalty C"
     assert "Held-out error rate" in user.hover(user.on("cells", 0, "grid"), "grid").sentence
     user.click(user.on("cells", 0, "grid"), "grid")
@@ -122,7 +131,9 @@ def test_stepping_through_folds_and_samples(user):
     assert not set(first) & set(user.key(".").mark("tested").rows)
     assert len(user.mark("scores", "strip").xy) == 2
     assert user.click(user.on("scores", 0, "strip"), "strip").figure.step == 0
-    scores = {user.set("scheme", "holdout").button("Reshuffle").stat("this split") for _ in range(3)}
+    scores = {
+        user.set("scheme", "holdout").button("Reshuffle").stat("this split") for _ in range(3)
+    }
     assert len(scores) > 1
     before, panel = user.open("bias-variance", samples=8).stat("bias²"), "against-complexity"
     user.drag(user.on("cursor", panel=panel), user.at(1, 0.1, panel), panel=panel)

@@ -5,6 +5,8 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from scipy.stats import norm
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -39,7 +41,9 @@ def test_the_truth_of_two_gaussians_is_their_bisector_and_its_error():
 
 def test_only_support_vectors_have_influence():
     scene = drawing(document("svm", "moons:n=50", tolerance=1e-8)).scene
-    assert np.flatnonzero(finish(influences(scene))).tolist() == scene.model.support_vectors.tolist()
+    assert (
+        np.flatnonzero(finish(influences(scene))).tolist() == scene.model.support_vectors.tolist()
+    )
 
 
 def test_influence_in_least_squares_equals_its_closed_form():
@@ -67,7 +71,9 @@ def test_overlays_follow_an_edit_and_a_pin_does_not(user):
     assert user.stat("Bayes error") and user.mark("wobble 0").label == "20 fresh samples"
     pinned = user.mark("boundary").xy
     user.set("C", 300).click(user.at(-0.8, -0.4))
-    assert "no longer known" in " ".join(user.panel().notes) and "Bayes error" not in dict(user.panel().stats)
+    assert "no longer known" in " ".join(user.panel().notes) and "Bayes error" not in dict(
+        user.panel().stats
+    )
     assert user.mark("wobble 0").label == "20 bootstrap samples"
     assert np.array_equal(user.mark("pin 0").xy, pinned, equal_nan=True)
     assert user.mark("boundary").xy.shape != pinned.shape
@@ -79,18 +85,27 @@ def test_tiles_share_their_points_and_axes_and_keep_their_own_settings(user):
     user.open("svm", "moons:n=60,noise=0.3").menu("Judge", "Compare with", "k nearest")
     user.settle().key("C").set("k", 1)
     titles = [user.panel(key).title for key in ("tile-1", "tile-2", CANVAS)]
-    assert titles == ["1. Support vector machine", "2. k nearest neighbors, k = 5", "3. k nearest neighbors, k = 1"]
+    assert titles == [
+        "1. Support vector machine",
+        "2. k nearest neighbors, k = 5",
+        "3. k nearest neighbors, k = 1",
+    ]
     assert user.panel("disagreement").title == "Where 3 and 2 differ"
     user.click(user.at(-0.5, -1.5, "tile-1"), "tile-1").wheel(user.at(0, 0, "tile-2"), 1, "tile-2")
     for key in ("tile-1", "tile-2"):
         assert len(user.mark("train", key).xy) == 61
-        assert user.view(key).frame.view.rect == pytest.approx(user.view().frame.view.rect, rel=0.02)
+        assert user.view(key).frame.view.rect == pytest.approx(
+            user.view().frame.view.rect, rel=0.02
+        )
     assert len(user.panel("together").marks) == 4
     assert all("±" in row[1] for row in user.panel("cross-validated").cells)
     user.click(user.on(index=0, panel="cross-validated"), "cross-validated")
     assert user.panel("disagreement").title == "Where 3 and 1 differ"
-    assert user.click((60, 20), "tile-1").caption.startswith("Converged")
-    assert len(user.key("Shift+C").document.specs) == 1 and len(user.key("Ctrl+Z").document.specs) == 3
+    QTest.mouseClick(user.view("tile-1").viewport(), Qt.LeftButton, pos=QPoint(60, 20))
+    assert user.settle().caption.startswith("Converged")
+    assert (
+        len(user.key("Shift+C").document.specs) == 1 and len(user.key("Ctrl+Z").document.specs) == 3
+    )
 
 
 def test_cross_validated_scores_equal_the_reference():
@@ -102,13 +117,24 @@ def test_cross_validated_scores_equal_the_reference():
 
 
 def test_clusterings_are_paired_before_they_are_compared():
-    assert mismatched(np.array([0, 0, 0, 1, 1]), np.array([7, 7, 2, 2, 2])).tolist() == [0, 0, 1, 0, 0]
+    assert mismatched(np.array([0, 0, 0, 1, 1]), np.array([7, 7, 2, 2, 2])).tolist() == [
+        0,
+        0,
+        1,
+        0,
+        0,
+    ]
 
 
-@pytest.mark.parametrize(("demos", "data"), [("kmeans,gmm,dbscan", "moons:n=50"), ("ridge,svr", "sine"), ("knn,knn,lda,cart", "iris")])
+@pytest.mark.parametrize(
+    ("demos", "data"),
+    [("kmeans,gmm,dbscan", "moons:n=50"), ("ridge,svr", "sine"), ("knn,knn,lda,cart", "iris")],
+)
 def test_a_comparison_is_saved_run_and_rendered(demos, data, tmp_path, capsys, qapp):
     saved, picture = str(tmp_path / "c.playground"), str(tmp_path / "c.png")
-    assert main(["render", demos, data, "-o", saved, *["--set=2:k=1"] * demos.startswith("knn")]) == 0
+    assert (
+        main(["render", demos, data, "-o", saved, *["--set=2:k=1"] * demos.startswith("knn")]) == 0
+    )
     assert main(["render", saved, "--panel=all", "--size=700x500", "-o", picture]) == 0
     assert Image.open(picture).size == (700, 500)
     assert main(["run", picture, "--json"]) == 0

@@ -48,7 +48,9 @@ class MeanProbabilities(Classifier):
     fits: tuple[Any, ...]
 
     def probabilities(self, X: Array) -> Array:
-        return np.asarray(np.mean([outputs(f, as_rows(X), self.classes) for f in self.fits], axis=0))
+        return np.asarray(
+            np.mean([outputs(f, as_rows(X), self.classes) for f in self.fits], axis=0)
+        )
 
 
 def _world(fit: Fit[BiasVariance]) -> World | None:

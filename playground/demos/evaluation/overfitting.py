@@ -110,7 +110,7 @@ class OverfittingDemo(EvaluationDemo[Overfitting, Judged]):
     options = OverfittingOptions
     example = Example("sine:n=44,noise=0.3", test_fraction=0.55)
     beside = "against-setting"
-    first_panels = ("against-size", "grid", "scores")
+    first_panels = ("against-size", "scores")
     explanation = Explanation(
         "A more flexible model always fits its training points better, but past some point it is "
         "fitting their noise, and does worse on others. More points close the gap. All of this "
@@ -168,12 +168,14 @@ class OverfittingDemo(EvaluationDemo[Overfitting, Judged]):
                 scene, setting_axis(declared), values, errors, setting_cursor(scene, declared)
             )
 
-    @panel("Error against points")
+    @panel("Error against points", span=2)
     def against_size(self, scene: FitScene) -> Iterator[Panel | None]:
         trial, errors = _experiment(scene), []
         rows, rng = len(trial.X), scene.fit.rng("sizes")
         sizes = np.unique(
-            np.geomspace(min(rows, max(4, rows / 20)), rows, SIZES).round().astype(int)
+            np.geomspace(min(rows, max(4, rows / 20, min(12, rows / 2))), rows, SIZES)
+            .round()
+            .astype(int)
         ).tolist()
         orders = [rng.permutation(rows) for _ in range(3)]
         for size in sizes:

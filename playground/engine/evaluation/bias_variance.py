@@ -107,9 +107,12 @@ class BiasVariance(Evaluation[Decomposition]):
             scatter += _mean_square(said - before, said - mean)
             error, bias = said - world.observe(for_targets), mean - world.truth
             measured += _mean_square(error, error)
+            # The mean of a few fits still scatters. That part is variance, not bias.
+            plain = _mean_square(bias, bias)
+            scattered = min(plain, scatter / count / max(1, count - 1))
             yield Decomposition(
                 fitted=fits[-1], fits=fits, X=sample[0], y=sample[1], noise=world.noise,
-                bias_squared=_mean_square(bias, bias), variance=scatter / count,
+                bias_squared=plain - scattered, variance=scatter / count + scattered,
                 measured=measured / count,
             )  # fmt: skip
 

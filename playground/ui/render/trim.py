@@ -63,7 +63,8 @@ def paint_trim(
 
 def _legend(painter: QPainter, plot: Plot, size: Size, surface: Surface) -> None:
     entries: dict[str, marks.Mark] = {}
-    for mark in plot.marks:
+    # The classes come first, whatever is drawn behind them.
+    for mark in sorted(plot.marks, key=lambda mark: not mark.key.startswith("legend")):
         if mark.label:
             entries.setdefault(mark.label, mark)
     rows, large = legend_rows(plot, size), is_large(size)

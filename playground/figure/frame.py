@@ -23,7 +23,7 @@ def is_large(size: Size) -> bool:
 def legend_rows(plot: Plot, size: Size) -> int:
     """The point canvas keeps the same number whatever it shows, so that its axes never move."""
     if plot.of_data:
-        return int(is_large(size))
+        return int(size[1] >= 220)
     labels = {mark.label for mark in plot.marks if mark.label}
     needed = sum(len(label) * 6.0 + 30 for label in labels) / max(1, size[0] - 20)
     return min(int(np.ceil(needed)), 2)

@@ -26,7 +26,7 @@ def tile_key(document: Document, index: int) -> str:
 def _inert(mark: Mark) -> Mark:
     """Edits go to the tile being edited, so the others have nothing to grab."""
     if isinstance(mark, Handles):
-        return Points(mark.key, mark.xy[: 0 if mark.line else None], mark.color, "star", mark.size)
+        return Points(mark.key, mark.xy[: None if mark.filled else 0], "ink", "plus", 12)
     return replace(mark, hover=False, clicks=())
 
 

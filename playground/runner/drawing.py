@@ -21,7 +21,8 @@ from playground.engine.base import Task
 from playground.engine.errors import InputError
 from playground.figure.colors import class_color
 from playground.figure.edits import SetInput
-from playground.figure.marks import Lines, Rect
+from playground.figure.frame import is_large
+from playground.figure.marks import Lines, Mark, Points, Rect
 from playground.figure.panels import CANVAS, Button, Figure, Panel, Plot, Size
 from playground.figure.viewport import Viewport
 from playground.runner.comparison import Updates, rest_of
@@ -104,7 +105,8 @@ class Drawing:
 
     def _finished(self, canvas: Panel, **words: Any) -> Panel:
         if isinstance(canvas, Plot) and canvas.of_data:
-            words |= {"window": self.window, "marks": [*canvas.marks, *self._pins(canvas)]}
+            marks = canvas.marks if is_large(self.size) else map(_smaller, canvas.marks)
+            words |= {"window": self.window, "marks": [*marks, *self._pins(canvas)]}
         title = canvas.title or self.run.demo.title
         if len(self.document.specs) > 1:
             title = tile_names(self.document)[self.document.active]
@@ -212,6 +214,11 @@ class Drawing:
         figure.panels.update({key: self.panel(key) for key in self.keys(slow=False)})
         figure.panels.update(filter(None, self.background()))
         return figure
+
+
+def _smaller(mark: Mark) -> Mark:
+    """For a canvas that is a tile, or has swapped places with a small panel."""
+    return replace(mark, size=0.72 * mark.size) if isinstance(mark, Points) else mark
 
 
 def finished_run(document: Document) -> Run:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRect, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolButton
 
 from playground.engine.base import Array
@@ -17,7 +17,7 @@ from playground.figure.marks import Mark, Points
 from playground.figure.panels import CANVAS, Panel, Table
 from playground.ui.controller import Controller
 from playground.ui.render.hits import Hit, element_at, handle_at
-from playground.ui.render.ink import text_width
+from playground.ui.render.ink import pen, text_width
 from playground.ui.render.painters import pixel_rects
 from playground.ui.render.picture import Picture
 from playground.ui.render.trim import MARGIN, header
@@ -77,6 +77,13 @@ class PanelView(Picture):
         super().resizeEvent(event)
         self._place_menu_button()
         self.resized.emit()
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        if self.key == CANVAS and len(self.controller.document.specs) > 1:
+            # The tile being edited is marked on the screen only.
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen(self.surface.color("accent", 0.7), 1.2))
+            painter.drawRoundedRect(self.sceneRect().adjusted(1, 1, -1, -1), 6, 6)
 
     def _place_menu_button(self) -> None:
         title, size, _ = header(self.plot, self.pixels)

@@ -67,7 +67,7 @@ class Toolbar(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         styles = Qt.ToolButtonStyle
         for button in self._buttons:
-            roomy = self.width() >= 700
+            roomy = self.width() >= 800
             button.setToolButtonStyle(
                 styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly
             )

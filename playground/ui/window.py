@@ -194,7 +194,7 @@ class Window(QMainWindow):
             None, self.dark,
         )  # fmt: skip
         self._menu("&Help", action(self, "About ML Playground", self._about))
-        for made in (self.undo, self.redo, self.fit, self.table, export):
+        for made in (self.undo, self.redo, export):
             bar.ends.addWidget(tool_button(made))
 
     def _make_demo_menu(self) -> None:

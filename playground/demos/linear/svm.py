@@ -9,6 +9,7 @@ from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import rings, step_plot
 from playground.demos.scene import Scene
 from playground.engine.base import Array
+from playground.engine.kernels import Kernel
 from playground.engine.linear.svm import SVM, Machine, SVMModel
 from playground.figure.colors import class_color
 from playground.figure.contours import contour_lines
@@ -220,12 +221,17 @@ class SVMDemo(Demo[SVM, SVMModel]):
 
     def equivalent(self, scene: SVMScene) -> Equivalent:
         kernel, C = scene.model.kernel, float(scene.model.machines[0].C[0])
-        arguments = {
-            "linear": "kernel='linear'",
-            "polynomial": f"kernel='poly', gamma={kernel.gamma!r}, degree={kernel.degree}, coef0=1",
-            "rbf": f"kernel='rbf', gamma={kernel.gamma!r}",
-        }[kernel.name]
+        arguments = kernel_arguments(kernel)
         return Equivalent(f"from sklearn.svm import SVC\nmodel = SVC({arguments}, C={C!r})")
+
+
+def kernel_arguments(kernel: Kernel) -> str:
+    """The same kernel, as scikit-learn's machines name it."""
+    return {
+        "linear": "kernel='linear'",
+        "polynomial": f"kernel='poly', gamma={kernel.gamma!r}, degree={kernel.degree}, coef0=1",
+        "rbf": f"kernel='rbf', gamma={kernel.gamma!r}",
+    }[kernel.name]
 
 
 def _separable_values(scene: SVMScene, xs: Array, ys: Array) -> Array | None:

@@ -9,6 +9,7 @@ from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import rings, step_plot
 from playground.demos.kinds.regressor import CURVE, fitted_curve, predicted
+from playground.demos.linear.svm import kernel_arguments
 from playground.demos.regression.pulls import up_and_down, with_spokes
 from playground.demos.scene import Scene
 from playground.engine.base import Array
@@ -164,12 +165,7 @@ class SVRDemo(Demo[SVR, SVRModel]):
         return report
 
     def equivalent(self, scene: SVRScene) -> Equivalent:
-        model, kernel = scene.model, scene.model.kernel
-        arguments = {
-            "linear": "kernel='linear'",
-            "polynomial": f"kernel='poly', gamma={kernel.gamma!r}, degree={kernel.degree}, coef0=1",
-            "rbf": f"kernel='rbf', gamma={kernel.gamma!r}",
-        }[kernel.name]
+        model, arguments = scene.model, kernel_arguments(scene.model.kernel)
         code = f"model = SVR({arguments}, C={model.C!r}, epsilon={model.epsilon!r})"
         # The two stop at different places within their tolerance.
         return Equivalent(f"from sklearn.svm import SVR\n{code}", exact=False)

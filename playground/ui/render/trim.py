@@ -80,6 +80,8 @@ def _legend(painter: QPainter, plot: Plot, size: Size, surface: Surface) -> None
         if x + width > size[0] - 6 and x > MARGIN:
             x, y = MARGIN, y + LEGEND_ROW
         if y > surface.frame.top:
+            if plot.of_data and not large and not mark.key.startswith(("legend", "pin")):
+                continue
             x = max(x, surface.frame.left + 6)
             patch(painter, QRectF(x - 3, y - 8, width + 6, 16), surface.color("paper", 0.85))
         _swatch(painter, mark, QRectF(x, y - 5, key, 10), surface)

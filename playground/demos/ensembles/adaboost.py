@@ -1,0 +1,147 @@
+"""AdaBoost: swelling mistakes, the newest stump, the margins and the bound."""
+
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.ensembles import base
+from playground.demos.ensembles.base import EnsembleDemo
+from playground.demos.ensembles.thumbnails import EnsembleScene
+from playground.demos.kinds.canvas import data_points, point_size
+from playground.demos.kinds.kind import scored
+from playground.engine.base import Array
+from playground.engine.ensembles.adaboost import AdaBoost
+from playground.figure.marks import Lines, Mark, Points, Rule, curve
+from playground.figure.panels import Answer, Axis, Panel, Plot
+from playground.figure.text import count, fixed, listing, number, percent
+
+
+def _noun(scene: EnsembleScene) -> str:
+    return "stump" if scene.algorithm.max_depth == 1 else "tree"
+
+
+class AdaBoostDemo(EnsembleDemo):
+    id = "adaboost"
+    title = "AdaBoost"
+    algorithm = AdaBoost
+    example = Example("moons:n=160,noise=0.22", test_fraction=0.25)
+    first_panels = ("errors", "margins", "rounds")
+    blocky = True
+    minds_scale = False
+    pace = 1.0
+    explanation = Explanation(
+        "Fit a stump to the weighted points, and give it a vote α by its weighted error ε. Its "
+        "mistakes then swell until they hold half the weight, so the next stump must attend to "
+        "them. With two classes the training error stays under the product below. With K > 2 it "
+        "is SAMME, where α = ln((1 − ε)/ε) + ln(K − 1).",
+        r"\alpha = \frac{1}{2}\ln\frac{1-\varepsilon}{\varepsilon}"
+        "\n"
+        r"\text{error} \le \prod_t 2\sqrt{\varepsilon_t(1-\varepsilon_t)}",
+        (
+            "Rewind and step. The points on the wrong side of the dashed cut swell.",
+            "Raise the rounds to 300. The training error reaches 0, and every margin is positive.",
+            "Drag a point deep into the other class. It gathers weight.",
+        ),
+    )
+
+    def member_name(self, scene: EnsembleScene, index: int) -> str:
+        return f"{index + 1}: α = {fixed(scene.model.alphas[index], 2)}"
+
+    def about_member(self, scene: EnsembleScene, index: int) -> Answer:
+        model, train = scene.model, scene.data.train
+        said = model.team.only(slice(index, index + 1)).total(train.X).argmax(axis=1)
+        wrong = train.ids[model.classes[said] != train.y]
+        sentence = (
+            f"{_noun(scene).capitalize()} {index + 1} gets {count(len(wrong), 'point')} wrong, "
+            f"which then held ε = {fixed(model.errors[index])} of the weight."
+        )
+        return Answer(sentence, wrong, super().about_member(scene, index).marks)
+
+    def under(self, scene: EnsembleScene) -> list[Mark]:
+        newest = self.member_outline(scene, scene.model.size - 1, "newest")
+        return [Lines(newest.key, newest.xy, "accent", 2.2, "dashed", label="newest")]
+
+    def points(self, scene: EnsembleScene) -> list[Mark]:
+        """A point's area is its weight."""
+        marks, weights = super().points(scene), scene.model.weights
+        sizes = np.clip(0.85 * point_size(scene.data) * np.sqrt(weights * len(weights)), 3.5, 44)
+        sized = data_points(scene.data, (2 * sizes).round() / 2)
+        return [*sized, *marks[len(sized) :]]
+
+    def caption(self, scene: EnsembleScene) -> str:
+        model, classes = scene.model, len(scene.model.classes)
+        wrong, error, alpha = int(model.mistaken.sum()), model.errors[-1], model.alphas[-1]
+        text = (
+            f"Round {model.size:,}: the {_noun(scene)} gets {count(wrong, 'point')} wrong, a "
+            f"weighted error of ε = {fixed(error)}, and earns α = {fixed(alpha)}."
+        )
+        if 0 < alpha < np.inf:
+            text += f" Those points swell to hold {percent(1 - 1 / classes, 0)} of the weight."
+        return text
+
+    def why(self, scene: EnsembleScene, xy: Array) -> Answer:
+        answer, outputs = super().why(scene, xy), base.query_outputs(scene, xy)
+        if np.isinf(scene.model.alphas[-1]):
+            return base.with_reason(
+                answer, f"The last {_noun(scene)} is perfect, and decides alone."
+            )
+        votes, voters = outputs.sum(axis=0), (outputs > 0).sum(axis=0)
+        parts = [
+            f"{number(votes[column])} for {base.class_name(scene, column)} from "
+            f"{count(voters[column], _noun(scene))}"
+            for column in np.argsort(-votes, kind="stable")[:3]
+        ]
+        return base.with_reason(answer, f"The votes α add up to {listing(parts)}.")
+
+    @panel("Error by round")
+    def errors(self, scene: EnsembleScene) -> Panel:
+        curves = {name: base.staged_errors(scene, rows) for rows, name in scored(scene)}
+        if len(scene.model.classes) == 2:
+            curves["train bound"] = scene.last.bounds
+        return base.size_plot(scene, curves, "round")
+
+    @panel("Margins")
+    def margins(self, scene: EnsembleScene) -> Panel:
+        margins, train = scene.model.margins, scene.data.train
+        order = np.argsort(margins, kind="stable")
+        xy = curve(margins[order], np.arange(1, len(order) + 1) / len(order))
+        slots = scene.data.slots[train.y[order]]
+        marks: list[Mark] = [
+            Rule("zero", x=0),
+            Lines("share", xy, "faint", 1.5),
+            Points("points", xy, slots, slots, 5, rows=train.ids[order]),
+        ]
+        x, y = Axis("margin", (-1.08, 1.08)), Axis("share at or below", (-0.05, 1.05))
+        return Plot(marks, x, y, stats=(("least", fixed(margins.min())),))
+
+    @panel("ε and α")
+    def rounds(self, scene: EnsembleScene) -> Panel:
+        last, size = scene.last, scene.model.size
+        marks: list[Mark] = [Rule("now", x=size, color="faint", dash="solid")]
+        for name, values, color in (("ε", last.errors, "warn"), ("α", last.alphas, "accent")):
+            xy = curve(np.arange(1, last.size + 1), np.where(np.isinf(values), np.nan, values))
+            marks.append(Lines(name, xy, color, 1.5, label=name))
+            marks.append(Points(f"{name} now", xy[size - 1 : size], color, size=7))
+        top = max(each for each in (*last.errors, *last.alphas, 0.5) if each < np.inf)
+        return Plot(marks, Axis("round", whole=True), Axis("", (-0.05 * top, 1.08 * top)))
+
+    def report(self, scene: EnsembleScene) -> dict[str, Any]:
+        model = scene.model
+        return {
+            "errors": model.errors,
+            "alphas": model.alphas,
+            "bound": model.bounds[-1] if len(model.classes) == 2 else None,
+            "margins": model.margins,
+            "weights": model.weights,
+        }
+
+    def equivalent(self, scene: EnsembleScene) -> Equivalent:
+        boost = scene.algorithm
+        return Equivalent(
+            "from sklearn.ensemble import AdaBoostClassifier\n"
+            "from sklearn.tree import DecisionTreeClassifier\n"
+            f"tree = DecisionTreeClassifier(max_depth={boost.max_depth})\n"
+            f"model = AdaBoostClassifier(tree, n_estimators={boost.rounds}, random_state=0)",
+            exact=False,
+        )

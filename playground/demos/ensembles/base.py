@@ -1,0 +1,168 @@
+"""What the ensemble demos share: members beside their combination, and the error as they join."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import panel
+from playground.demos.demo import Demo
+from playground.demos.ensembles.grid import grove_grid
+from playground.demos.ensembles.thumbnails import KEY, EnsembleScene, Tiles, thumbnails, tiles_of
+from playground.demos.kinds.decision import best_and_lead
+from playground.demos.kinds.kind import judged
+from playground.demos.kinds.regressor import curve_xs
+from playground.demos.problem import Rows
+from playground.engine.base import Algorithm, Array, Task
+from playground.engine.ensembles.grove import Grove
+from playground.figure.colors import class_color
+from playground.figure.edits import Edit, GoToStep
+from playground.figure.marks import Lines, Mark, Points, Rule, curve
+from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot
+from playground.figure.regions import trace
+from playground.figure.text import number, percent
+
+CURVE_COLORS = {
+    "train": "muted",
+    "test": "accent",
+    "out of bag": class_color(2),
+    "train bound": "warn",
+}
+
+
+def classifies(scene: EnsembleScene) -> bool:
+    return scene.algorithm.task is Task.CLASSIFY
+
+
+def title_of(algorithm: Algorithm[Any]) -> str:
+    """A member's name in the side panel."""
+    from playground.demos.catalog import DEMOS  # which imports this module
+
+    titles = (demo.title for demo in DEMOS.values() if demo.algorithm is type(algorithm))
+    return next(titles, type(algorithm).__name__)
+
+
+def class_name(scene: EnsembleScene, column: int) -> str:
+    return str(scene.data.classes[scene.model.classes[column]])
+
+
+def error_of(scene: EnsembleScene, outputs: Array, rows: Rows) -> float:
+    """The error rate of these outputs, or their RMSE."""
+    if classifies(scene):
+        return float((scene.model.classes[outputs.argmax(axis=1)] != rows.y).mean())
+    return float(np.sqrt(np.mean((outputs[:, 0] - rows.y) ** 2)))
+
+
+def error_text(scene: EnsembleScene, error: float) -> str:
+    return percent(error) if classifies(scene) else number(error)
+
+
+def error_name(scene: EnsembleScene) -> str:
+    return "error" if classifies(scene) else "RMSE"
+
+
+def member_errors(scene: EnsembleScene, rows: Rows) -> list[float]:
+    return scene.cached(
+        ("member errors", id(rows)),
+        lambda: [error_of(scene, outputs, rows) for outputs in scene.model.each(rows.X)],
+    )
+
+
+def staged_errors(scene: EnsembleScene, rows: Rows) -> Array:
+    """After each member of the whole run."""
+    return scene.fit.memo(
+        ("staged", id(rows), scene.last.size),
+        lambda: np.array([error_of(scene, each, rows) for each in scene.last.staged(rows.X)]),
+    )
+
+
+def size_plot(scene: EnsembleScene, curves: dict[str, Array], label: str) -> Plot:
+    """Errors against the number of members, with a cursor at this step's."""
+    size = scene.model.size
+    marks: list[Mark] = [Rule("now", x=size, color="faint", dash="solid")]
+    for name, errors in curves.items():
+        xy, color = curve(np.arange(1, len(errors) + 1), errors), CURVE_COLORS[name]
+        marks.append(
+            Lines(name, xy, color, dash="dashed" if name == "train bound" else "solid", label=name)
+        )
+        marks.append(Points(f"{name} now", xy[max(0, size - 1) : size], color, size=7))
+    top = max(np.nan_to_num(errors).max(initial=0) for errors in curves.values()) or 1.0
+    y = Axis("error rate" if classifies(scene) else "RMSE", (-0.05 * top, 1.08 * top))
+    return Plot(marks, Axis(label, whole=True), y)
+
+
+def query_outputs(scene: EnsembleScene, xy: Array) -> Array:
+    """Each member's outputs at a place on the canvas, shape (members, outputs)."""
+    X = scene.data.to_model(xy[None])
+    return np.vstack(list(scene.model.team.each(X)))
+
+
+def with_reason(answer: Answer, reason: str, marks: Iterable[Mark] = ()) -> Answer:
+    canvas = [*marks, *answer.marks[CANVAS]]
+    return Answer(f"{answer.sentence} {reason}", marks=answer.marks | {CANVAS: canvas})
+
+
+class EnsembleDemo(Demo[Any, Any]):
+    beside: str | None = KEY
+    pace = 2.0
+
+    def grid_scores(self, scene: EnsembleScene, xs: Array, ys: Array) -> Array | None:
+        model = scene.model
+        if not isinstance(model.team, Grove):
+            return None
+        totals = grove_grid(scene.data, model.team, xs, ys)
+        return None if totals is None else np.asarray(model.from_total(totals[0], model.size))
+
+    def member_name(self, scene: EnsembleScene, index: int) -> str:
+        return f"member {index + 1}"
+
+    def member_click(self, scene: EnsembleScene, index: int) -> Edit | None:
+        """By default, go to the step at which it joined."""
+        return GoToStep(index + 1 - scene.history[0].size)
+
+    def member_outline(self, scene: EnsembleScene, index: int, key: str) -> Lines:
+        """One member's own boundary or curve, to be drawn on the canvas."""
+        data, member = scene.data, scene.model.team.only(slice(index, index + 1))
+        if not classifies(scene):
+            xs = curve_xs(scene)
+            return Lines(key, curve(xs, member.total(data.along(xs))[:, 0]), "accent")
+
+        def decide(xy: Array) -> tuple[Array, Array]:
+            return best_and_lead(member.total(data.to_model(xy)))
+
+        field = trace(decide, scene.view, data.train.xy, scene.preview)
+        square = isinstance(member, Grove) and not data.projected
+        return Lines(key, field.square_boundary() if square else field.boundary(), "accent")
+
+    def about_member(self, scene: EnsembleScene, index: int) -> Answer:
+        (rows, name), own = judged(scene), self.member_name(scene, index)
+        alone = error_of(scene, scene.model.team.only(slice(index, index + 1)).total(rows.X), rows)
+        together = error_of(scene, scene.model.outputs(rows.X), rows)
+        return Answer(
+            f"Alone, {own} has a {name} {error_name(scene)} of {error_text(scene, alone)}. "
+            f"The ensemble’s is {error_text(scene, together)}.",
+            marks={CANVAS: [self.member_outline(scene, index, "member")]},
+        )
+
+    def hover(self, scene: EnsembleScene, key: str, index: int) -> Answer:
+        if key != KEY:
+            return super().hover(scene, key, index)
+        return self.about_member(scene, self.tiles(scene).members[index])
+
+    def why(self, scene: EnsembleScene, xy: Array) -> Answer:
+        """The query shows in every thumbnail."""
+        answer = super().why(scene, xy)
+        if classifies(scene):
+            places = self.tiles(scene).place(xy[None])[:, 0]
+            answer.marks[KEY] = [Points("query", places, "ink", "star", 11)]
+        return answer
+
+    def tiles(self, scene: EnsembleScene) -> Tiles:
+        return tiles_of(scene)
+
+    @panel("Members")
+    def members(self, scene: EnsembleScene) -> Panel:
+        tiles = self.tiles(scene)
+        captions = [self.member_name(scene, index) for index in tiles.members]
+        clicks = [self.member_click(scene, index) for index in tiles.members]
+        return thumbnails(scene, tiles, captions, clicks)

@@ -1,0 +1,219 @@
+"""An ensemble's error against its size, split into bias², variance, covariance and noise."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground.data.generators import true_distribution
+from playground.data.truth import CurveTruth
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import data_points
+from playground.demos.kinds.regressor import CURVE, curve_xs
+from playground.demos.scene import Fit, Scene
+from playground.engine.base import Array, Rng
+from playground.engine.ensembles.error import EnsembleError, ErrorParts, Source
+from playground.engine.settings import Settings, setting
+from playground.figure.colors import class_color
+from playground.figure.edits import DragSettings
+from playground.figure.marks import Area, Handles, Lines, Mark, Points, band, curve, joined
+from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot, Stats, Table
+from playground.figure.text import count, number
+
+ErrorScene = Scene[EnsembleError, ErrorParts]
+TERMS = {
+    "noise": ("noise", "neutral"),
+    "bias": ("bias²", class_color(1)),
+    "covariance": ("covariance", class_color(2)),
+    "variance": ("variance", class_color(0)),
+}
+MOST_GHOSTS = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErrorOptions(Settings):
+    members: int = setting(
+        5, "Members M", "The size of the ensembles on the canvas. Drag it in the chart.",
+        min=1, max=100, log=True, slider=(1, 20),
+    )  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class MeanEnsemble:
+    """The mean over the samples of the ensembles of one size."""
+
+    parts: ErrorParts
+    size: int
+
+    def predict(self, X: Array) -> Array:
+        return np.asarray(self.parts.curves(X, self.size).mean(axis=0))
+
+
+def _truth(fit: Fit[EnsembleError]) -> CurveTruth | None:
+    truth = true_distribution(fit.data.dataset)
+    return truth if isinstance(truth, CurveTruth) and fit.data.features == ("x",) else None
+
+
+def _size(scene: ErrorScene) -> int:
+    return int(min(scene.options.members, scene.algorithm.size))
+
+
+def _terms(scene: ErrorScene) -> dict[str, float]:
+    return {name: values[_size(scene) - 1] for name, values in scene.model.terms().items()}
+
+
+class EnsembleErrorDemo(Demo[EnsembleError, ErrorParts]):
+    id = "ensemble-error"
+    title = "Why ensembles help"
+    algorithm = EnsembleError
+    options = ErrorOptions
+    lab = True
+    example = Example("sine:n=40,noise=0.4")
+    first_panels = ("terms", "moments")
+    beside = "parts"
+    pace = 2.0
+    explanation = Explanation(
+        "Draw many training sets, and bag M members on each. Averaging leaves the bias b alone and "
+        "divides a member’s variance v by M. It cannot remove the covariance c that members have "
+        "because they share a training set, nor the noise σ². The parts add up to the error.",
+        r"\bar{b}^2 + \frac{\bar{v}}{M} + \left(1 - \frac{1}{M}\right)\bar{c} + \sigma^2",
+        (
+            "Drag M from 1 to 20. The pale curves draw together, but the covariance stays.",
+            "Lower the bootstrap size to 0.3. The members share less, and covariance falls.",
+            "Make the member least squares. Now it is nearly all bias, and M hardly helps.",
+        ),
+    )
+
+    def run(
+        self, fit: Fit[EnsembleError], algorithm: EnsembleError, start: ErrorParts | None
+    ) -> Iterator[ErrorParts]:
+        truth = _truth(fit)
+        if truth is None:
+            return algorithm.steps(**fit.arguments(algorithm))
+
+        def draw(n: int, rng: Rng) -> tuple[Array, Array, Array]:
+            X, y = truth.sample(n, rng)
+            clean = truth.curve(X[:, 0])
+            return fit.data.encoder.transform(X), clean, y - clean
+
+        return algorithm.steps(**fit.arguments(algorithm), source=Source(draw))
+
+    def predictor(self, scene: ErrorScene) -> MeanEnsemble:
+        return MeanEnsemble(scene.model, _size(scene))
+
+    def field(self, scene: ErrorScene) -> list[Mark]:
+        xs = curve_xs(scene)
+        curves = scene.model.curves(scene.data.along(xs), _size(scene))
+        ghosts = joined([_corners(xs, ys) for ys in curves[-MOST_GHOSTS:]])
+        marks: list[Mark] = [
+            Lines("ghosts", ghosts, class_color(0), 1, alpha=0.3, label="ensembles"),
+            Lines("curve", curve(xs, curves.mean(axis=0)), CURVE, 2.6, label="their mean"),
+        ]
+        if truth := _truth(scene.fit):
+            marks.append(
+                Lines("truth", curve(xs, truth.curve(xs)), "ink", 1.6, "dashed", label="truth")
+            )
+        return marks
+
+    def points(self, scene: ErrorScene) -> list[Mark]:
+        return data_points(scene.data, size=7, color="neutral")
+
+    def stats(self, scene: ErrorScene) -> Stats:
+        return (("M", str(_size(scene))), ("samples", str(len(scene.model.ensembles))))
+
+    def notes(self, scene: ErrorScene) -> tuple[str, ...]:
+        many = len(scene.model.ensembles) > MOST_GHOSTS
+        return scene.model.notes + (f"Only the last {MOST_GHOSTS} ensembles are drawn.",) * many
+
+    def caption(self, scene: ErrorScene) -> str:
+        samples, size, terms = len(scene.model.ensembles), _size(scene), _terms(scene)
+        if samples == 1:
+            return "One sample shows no variance yet: all that its ensemble misses looks like bias."
+        parts = [f"{TERMS[name][0]} {number(value)}" for name, value in terms.items()]
+        return (
+            f"Over {count(samples, 'sample')}, an ensemble of {size} has a squared error of "
+            f"{number(scene.model.error[size - 1])} = "
+            f"{' + '.join(parts[scene.model.noise is None :])}."
+        )
+
+    def why(self, scene: ErrorScene, xy: Array) -> Answer:
+        answer = super().why(scene, xy)
+        said = scene.model.curves(scene.data.along(xy[:1]), _size(scene))[:, 0]
+        reason = (
+            f" That is the mean of {count(len(said), 'ensemble')}, whose variance here is "
+            f"{number(said.var())}."
+        )
+        each = Points("answers", curve(xy[:1], said), class_color(0), size=6)
+        return Answer(answer.sentence + reason, marks={CANVAS: [each, *answer.marks[CANVAS]]})
+
+    @panel("Parts of the error")
+    def parts(self, scene: ErrorScene) -> Panel:
+        model, size = scene.model, _size(scene)
+        sizes = np.arange(1, len(model.error) + 1)
+        # A lone size is drawn as a bar.
+        xs, picks = (sizes, sizes - 1) if len(sizes) > 1 else (np.array([0.7, 1.3]), [0, 0])
+        marks: list[Mark] = []
+        below = np.zeros(len(xs))
+        for name, values in model.terms().items():
+            if name != "noise" or model.noise is not None:
+                (label, color), above = TERMS[name], below + values[picks]
+                marks.append(Area(name, band(xs, below, above), color, 0.5, label=label))
+                below = above
+        marks += [
+            Points("measured", curve(sizes, model.error), "ink", size=6, label="measured"),
+            Handles("size", np.array([[size, 0.0]]), (DragSettings(x="members"),), line="vertical"),
+        ]
+        top = 1.08 * float(model.error.max()) or 1.0
+        x = Axis("members M", (0.5, len(sizes) + 0.5), whole=True)
+        return Plot(marks, x, Axis("squared error", (0, top)), drag=DragSettings(x="members"))
+
+    @panel("The sum")
+    def terms(self, scene: ErrorScene) -> Panel:
+        terms, size = _terms(scene), _size(scene)
+        noise = number(terms["noise"]) if scene.model.noise is not None else "in bias²"
+        rows = (
+            ("bias²", number(terms["bias"])),
+            ("variance / M", number(terms["variance"])),
+            ("(1 − 1/M) × covariance", number(terms["covariance"])),
+            ("noise", noise),
+            ("sum", number(sum(terms.values()), 5)),
+            ("measured", number(scene.model.error[size - 1], 5)),
+        )
+        return Table(rows, title=f"The sum at M = {size}")
+
+    @panel("One member")
+    def moments(self, scene: ErrorScene) -> Panel:
+        model = scene.model
+        variance, covariance = model.variance[-1], model.covariance[-1]
+        paired = len(model.error) > 1 and len(model.ensembles) > 1 and variance > 0
+        rows = (
+            ("variance of one", number(variance)),
+            ("covariance of two", number(covariance if paired else None)),
+            ("their correlation", number(covariance / variance if paired else None, 2)),
+            (
+                "error as M → ∞",
+                number(
+                    model.squared_bias[-1] + covariance + (model.noise or 0) if paired else None
+                ),
+            ),
+        )
+        return Table(rows, title=f"Means over all {count(len(model.error), 'member')}")
+
+    def report(self, scene: ErrorScene) -> dict[str, Any]:
+        model = scene.model
+        return {
+            "squared_bias": model.squared_bias,
+            "variance": model.variance,
+            "covariance": model.covariance,
+            "noise": model.noise,
+            "error": model.error,
+        }
+
+
+def _corners(xs: Array, ys: Array) -> Array:
+    """A curve without the inner points of its flat stretches, which are most of a staircase."""
+    keep = np.ones(len(xs), dtype=bool)
+    keep[1:-1] = (ys[1:-1] != ys[:-2]) | (ys[1:-1] != ys[2:])
+    return curve(xs[keep], ys[keep])

@@ -1,0 +1,145 @@
+"""Gradient boosting: the sum so far, and the small tree that chases its residuals."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.ensembles import base
+from playground.demos.ensembles.base import EnsembleDemo
+from playground.demos.ensembles.thumbnails import EnsembleScene, Tiles, thumbnails, tiles_of
+from playground.demos.kinds.kind import scored
+from playground.demos.kinds.regressor import CURVE, curve_xs
+from playground.engine.base import Array
+from playground.engine.ensembles.gradient_boosting import GradientBoosting
+from playground.figure.colors import class_color
+from playground.figure.marks import Lines, Mark, Points, Rule, curve
+from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot
+from playground.figure.text import count, number
+
+NO_TREE = "No tree yet. Step forward to add the first."
+
+
+def _rmse(residuals: Array) -> float:
+    return float(np.sqrt(np.mean(residuals**2)))
+
+
+def _sum_of(scene: EnsembleScene, trees: int, key: str, color: str) -> Lines:
+    """The curve with only the first few trees."""
+    xs = curve_xs(scene)
+    ys = scene.history[trees].predict(scene.data.along(xs))
+    return Lines(key, curve(xs, ys), color, 1.4)
+
+
+class GradientBoostingDemo(EnsembleDemo):
+    id = "gradient-boosting"
+    title = "Gradient boosting"
+    algorithm = GradientBoosting
+    example = Example("sine:n=80", test_fraction=0.25)
+    first_panels = ("chase", "errors", "scores")
+    minds_scale = False
+    explanation = Explanation(
+        "Start from the mean. Fit a small tree h to the residuals r, add a share ν of it, and "
+        "repeat. The residual is the negative gradient of half the squared error, so this is "
+        "gradient descent on the curve itself. A small ν needs more rounds and overfits later.",
+        r"r_i = y_i - F_{t-1}(x_i)" "\n" r"F_t = F_{t-1} + \nu\, h_t",
+        (
+            "Rewind and step. Each tree follows what the curve still gets wrong.",
+            "Set ν to 1 and the rounds to 300. The training error vanishes; the test error rises.",
+            "Lower ν to 0.03. Twenty rounds no longer get there.",
+        ),
+    )
+
+    def member_name(self, scene: EnsembleScene, index: int) -> str:
+        return f"tree {index + 1}"
+
+    def under(self, scene: EnsembleScene) -> list[Mark]:
+        if not scene.model.size or scene.at_end:
+            return []
+        return [replace(_sum_of(scene, scene.step - 1, "before", "muted"), label="before")]
+
+    def caption(self, scene: EnsembleScene) -> str:
+        model = scene.model
+        after = number(_rmse(model.residuals))
+        if not model.size:
+            return (
+                f"Start from the mean, {number(model.mean)}. The residuals have an RMSE of {after}."
+            )
+        return (
+            f"Tree {model.size:,} was fitted to the residuals, and {number(model.learning_rate)} "
+            f"times it was added. The training RMSE goes from {number(_rmse(model.fitted_to))} "
+            f"to {after}."
+        )
+
+    def about_member(self, scene: EnsembleScene, index: int) -> Answer:
+        error = number(_rmse(scene.history[index + 1].residuals))
+        return Answer(
+            f"The sum up to tree {index + 1} has a training RMSE of {error}.",
+            marks={CANVAS: [_sum_of(scene, index + 1, "member", "accent")]},
+        )
+
+    def why(self, scene: EnsembleScene, xy: Array) -> Answer:
+        answer, model = super().why(scene, xy), scene.model
+        if not model.size:
+            return base.with_reason(answer, "That is the mean of all the points.")
+        parts = model.learning_rate * base.query_outputs(scene, xy)[:, 0]
+        sums = curve(xy[:1], model.mean + np.append(0, parts.cumsum()))
+        reason = (
+            f"That is the mean, {number(model.mean)}, plus {number(parts[0])} from the first tree"
+        )
+        if len(parts) > 1:
+            reason += f" and {number(parts[1:].sum())} from {count(len(parts) - 1, 'other')}"
+        return base.with_reason(answer, reason + ".", [Points("sums", sums, "accent", size=6)])
+
+    def tiles(self, scene: EnsembleScene) -> Tiles:
+        """The trees are corrections, so they are drawn around zero, all on one scale."""
+        tiles = tiles_of(scene)
+        values = scene.model.team.only(slice(tiles.members.start, None)).each(scene.data.train.X)
+        reach = 1.15 * max(float(np.abs(each).max()) for each in values) or 1.0
+        return replace(tiles, window=(scene.view.x0, -reach, scene.view.x1, reach))
+
+    @panel("Trees")
+    def members(self, scene: EnsembleScene) -> Panel:
+        if not scene.model.size:
+            return Panel(message=NO_TREE)
+        tiles = self.tiles(scene)
+        captions = [self.member_name(scene, index) for index in tiles.members]
+        clicks = [self.member_click(scene, index) for index in tiles.members]
+        plot = thumbnails(scene, tiles, captions, clicks, dots=False)
+        return replace(plot, stats=(("scale", f"±{number(tiles.window[3], 2)}"), *plot.stats))
+
+    @panel("The newest tree and its residuals")
+    def chase(self, scene: EnsembleScene) -> Panel:
+        model, train, xs = scene.model, scene.data.train, scene.view.xs()
+        xy = curve(train.xy[:, 0], model.fitted_to)
+        marks: list[Mark] = [
+            Rule("zero", y=0),
+            Points("residuals", xy, class_color(0), size=6, rows=train.ids),
+        ]
+        if model.size:
+            steps = model.parts[-1].total(scene.data.along(xs))[:, 0]
+            marks.append(Lines("tree", curve(xs, steps), CURVE, 2.2))
+        reach = 1.15 * float(np.abs(model.fitted_to).max())
+        x = replace(scene.data.axis(0), range=(xs[0], xs[-1]))
+        return Plot(marks, x, Axis("residual", (-reach, reach)))
+
+    @panel("Error by round")
+    def errors(self, scene: EnsembleScene) -> Panel:
+        if not scene.last.size:
+            return Panel(message=NO_TREE)
+        curves = {name: base.staged_errors(scene, rows) for rows, name in scored(scene)}
+        return base.size_plot(scene, curves, "round")
+
+    def report(self, scene: EnsembleScene) -> dict[str, Any]:
+        return {"mean": scene.model.mean, "trees": scene.model.size}
+
+    def equivalent(self, scene: EnsembleScene) -> Equivalent:
+        boost = scene.algorithm
+        return Equivalent(
+            "from sklearn.ensemble import GradientBoostingRegressor\n"
+            f"model = GradientBoostingRegressor(n_estimators={boost.rounds}, "
+            f"learning_rate={boost.learning_rate!r}, max_depth={boost.max_depth}, "
+            f"min_samples_leaf={boost.min_leaf}, random_state=0)",
+            exact=scene.data.train.X.shape[1] == 1,
+        )

@@ -1,0 +1,180 @@
+"""Stacking: the meta-learner in the space of its members' outputs."""
+
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.ensembles import base
+from playground.demos.ensembles.base import classifies, error_name, error_of, error_text
+from playground.demos.ensembles.thumbnails import EnsembleScene
+from playground.demos.ensembles.unlike import UnlikeMembersDemo
+from playground.demos.kinds.canvas import row_slots
+from playground.demos.kinds.decision import best_and_lead, decision
+from playground.demos.kinds.kind import judged
+from playground.engine.base import Array
+from playground.engine.ensembles.stacking import Stacking
+from playground.figure.colors import Color, Ramp
+from playground.figure.contours import contour_lines
+from playground.figure.frame import Frame
+from playground.figure.marks import Image, Lines, Mark, Points, curve
+from playground.figure.panels import Answer, Axis, Panel, Plot, Table
+from playground.figure.regions import trace
+from playground.figure.text import fixed, listing, number
+from playground.figure.viewport import Viewport, grid_points, padded
+
+KEY = "meta"
+
+
+def _per_member(scene: EnsembleScene) -> int:
+    """How many of the meta-learner's features each member supplies."""
+    return int(scene.model.meta_rows.shape[1] // scene.model.size)
+
+
+def _shown_class(scene: EnsembleScene) -> int:
+    """The column of the class whose probabilities are the axes."""
+    classes = scene.model.classes
+    if _per_member(scene) == 1:
+        return 1
+    return min(int(np.searchsorted(classes, decision(scene).positive)), len(classes) - 1)
+
+
+def _shown(scene: EnsembleScene) -> list[int]:
+    """The meta-learner's features on the two axes. A lone member takes both."""
+    width = _per_member(scene)
+    first = _shown_class(scene) if width > 1 else 0
+    return [first, first + width * (scene.model.size > 1)]
+
+
+def _meta_error(scene: EnsembleScene) -> float:
+    """On the rows that the meta-learner was fitted to: what it believes about itself."""
+    return error_of(scene, scene.model.meta.outputs(scene.model.meta_rows), scene.data.train)
+
+
+class StackingDemo(UnlikeMembersDemo):
+    id = "stacking"
+    title = "Stacking"
+    algorithm = Stacking
+    example = Example("moons:n=240,noise=0.4", test_fraction=0.4)
+    first_panels = ("members", "leak")
+    beside = KEY
+    explanation = Explanation(
+        "Let a second model g learn how to combine the members: their outputs are its features. It "
+        "must be taught with outputs on points that the members were not fitted to. Otherwise the "
+        "answers leak, and it trusts whichever member memorizes best.",
+        r"\hat{y} = g(f_1(x), \ldots, f_M(x))" "\n" r"z_{im} = f_m^{\,-\text{fold}(i)}(x_i)",
+        (
+            "Turn off out-of-fold outputs. The 1-NN looks perfect, and the test error rises.",
+            "Use Why? to see where a place lands among the members’ outputs.",
+            "Click a thumbnail. That member now sees one feature only.",
+        ),
+    )
+
+    def caption(self, scene: EnsembleScene) -> str:
+        test, believed = scene.data.test, error_text(scene, _meta_error(scene))
+        names = listing([self.member_name(scene, index) for index in range(scene.model.size)], 3)
+        kind = "out-of-fold" if scene.algorithm.out_of_fold else "leaked"
+        text = f"On {kind} outputs of {names}, the stack’s {error_name(scene)} is {believed}."
+        if len(test):
+            error = error_text(scene, error_of(scene, scene.model.outputs(test.X), test))
+            text += f" On held-out points it is {error}."
+        return text
+
+    def why(self, scene: EnsembleScene, xy: Array) -> Answer:
+        answer, outputs = super().why(scene, xy), base.query_outputs(scene, xy)
+        given = listing([number(each) for each in outputs[:, 0]], 6)
+        if classifies(scene):
+            column = _shown_class(scene)
+            given = listing([fixed(each, 2) for each in outputs[:, column]], 6)
+            given += f" for {base.class_name(scene, column)}"
+        place = scene.model.member_outputs(scene.data.to_model(xy[None]))[:, _shown(scene)]
+        answer.marks[KEY] = [Points("query", place, "ink", "star", 15)]
+        return base.with_reason(answer, f"The members hand the meta-learner {given}.")
+
+    def _axes(self, scene: EnsembleScene) -> list[Axis]:
+        about, span = "", padded(scene.model.meta_rows[:, _shown(scene)])
+        if classifies(scene):
+            about, span = f"P({base.class_name(scene, _shown_class(scene))}) by ", (-0.08, 1.08)
+        members = (0, min(1, scene.model.size - 1))
+        return [Axis(about + self.member_name(scene, index), span) for index in members]
+
+    def _meta_field(self, scene: EnsembleScene, view: Viewport) -> list[Mark]:
+        model, shown = scene.model, _shown(scene)
+
+        def outputs(xy: Array) -> Array:
+            rows = np.tile(model.meta_rows.mean(axis=0), (len(xy), 1))
+            rows[:, shown[1]], rows[:, shown[0]] = xy[:, 1], xy[:, 0]
+            return np.asarray(model.meta.outputs(rows))
+
+        if classifies(scene):
+            anchors = model.meta_rows[:, shown]
+            field = trace(lambda xy: best_and_lead(outputs(xy)), view, anchors, scene.preview)
+            slots = scene.data.slots[model.classes]
+            return [field.regions("regions", slots), Lines("boundary", field.boundary())]
+        xs, ys, y = view.xs(8), view.ys(8), scene.data.train.y
+        values = outputs(grid_points(xs, ys)).reshape(len(ys), len(xs))
+        levels = np.linspace(y.min(), y.max(), 9)[1:-1]
+        return [
+            Image("values", self._ramp(scene, values), view.rect, 0.3, smooth=True),
+            Lines(
+                "levels",
+                contour_lines(xs, ys, values, levels),
+                "muted",
+                1,
+                label="equal prediction",
+            ),
+        ]
+
+    def _ramp(self, scene: EnsembleScene, values: Array) -> Ramp:
+        y = scene.data.train.y
+        return Ramp(2 * (values - y.min()) / (np.ptp(y) or 1.0) - 1, "signed")
+
+    @panel("Meta-learner")
+    def meta(self, scene: EnsembleScene) -> Panel:
+        model, data, shown = scene.model, scene.data, _shown(scene)
+        (x, y), notes = self._axes(scene), tuple[str, ...]()
+        tables = {"train": (data.train, model.meta_rows)}
+        if len(data.test):
+            tables = {"test": (data.test, model.member_outputs(data.test.X))} | tables
+        marks: list[Mark] = []
+        for name, (rows, table) in tables.items():
+            slots = row_slots(data, rows)
+            color: Color = slots if classifies(scene) else self._ramp(scene, rows.y)
+            xy = curve(*table[:, shown].T)
+            marks.append(Points(name, xy, color, slots, 8, name == "test", 0.8, rows=rows.ids))
+        if _per_member(scene) > 1:
+            notes = ("The meta-learner also sees the other classes, so its regions are not drawn.",)
+        else:
+            marks[:0] = self._meta_field(scene, Frame.of(Plot(marks, x, y), scene.size).view)
+            if model.size > 2:
+                notes = ("A slice, with the other members’ outputs at their means.",)
+        kind = "out-of-fold" if scene.algorithm.out_of_fold else "leaked"
+        return Plot(marks, x, y, stats=(("outputs", kind),), notes=notes)
+
+    def _believed(self, scene: EnsembleScene) -> list[float]:
+        """Each member's error in the table that the meta-learner was fitted to."""
+        parts = np.split(scene.model.meta_rows, scene.model.size, axis=1)
+        if classifies(scene) and _per_member(scene) == 1:
+            parts = [np.hstack([1 - part, part]) for part in parts]
+        return [error_of(scene, part, scene.data.train) for part in parts]
+
+    @panel("What the meta-learner sees")
+    def leak(self, scene: EnsembleScene) -> Panel:
+        test, model = scene.data.test, scene.model
+        columns = {"as taught": [*self._believed(scene), _meta_error(scene)]}
+        if len(test):
+            whole = error_of(scene, model.outputs(test.X), test)
+            columns["test"] = [*base.member_errors(scene, test), whole]
+        names = [*(self.member_name(scene, index) for index in range(model.size)), "the stack"]
+        cells = tuple(
+            (name, *(error_text(scene, errors[row]) for errors in columns.values()))
+            for row, name in enumerate(names)
+        )
+        return Table(cells, ("", *columns), title=f"Apparent and true {error_name(scene)}")
+
+    def report(self, scene: EnsembleScene) -> dict[str, Any]:
+        return {
+            "member_errors": base.member_errors(scene, judged(scene)[0]),
+            "apparent_member_errors": self._believed(scene),
+            "apparent_error": _meta_error(scene),
+        }

@@ -1,0 +1,41 @@
+"""What voting and stacking share: unlike members, each of which may see its own features."""
+
+from playground.demos.ensembles.base import EnsembleDemo, title_of
+from playground.demos.ensembles.thumbnails import EnsembleScene
+from playground.engine.ensembles.team import member_columns
+from playground.figure.edits import Edit, SetSettings
+from playground.figure.panels import Answer
+from playground.figure.text import listing
+
+
+def _columns(scene: EnsembleScene) -> list[tuple[int, ...] | None]:
+    algorithm = scene.algorithm
+    return member_columns(algorithm.features, len(algorithm.members), len(scene.data.feature_names))
+
+
+class UnlikeMembersDemo(EnsembleDemo):
+    pace = 0.7
+
+    def member_name(self, scene: EnsembleScene, index: int) -> str:
+        members, seen = scene.algorithm.members, _columns(scene)[index]
+        name = title_of(members[index])
+        if sum(type(each) is type(members[index]) for each in members) > 1:
+            name += f" ({index + 1})"
+        if seen is not None:
+            name += f" on {listing([scene.data.feature_names[column] for column in seen], 2)}"
+        return name
+
+    def member_click(self, scene: EnsembleScene, index: int) -> Edit | None:
+        """From all the features to each shown one in turn, and back."""
+        if scene.data.train.X.shape[1] < 2 or scene.data.projected:
+            return None
+        shown = [tuple(axis.nonzero()[0].tolist()) for axis in scene.data.shadow if axis.any()]
+        columns, cycle = _columns(scene), [None, *shown, None]
+        columns[index] = cycle[cycle.index(columns[index]) + 1] if columns[index] in cycle else None
+        parts = [", ".join(str(c + 1) for c in seen) if seen else "all" for seen in columns]
+        return SetSettings({"features": "; ".join(parts)})
+
+    def about_member(self, scene: EnsembleScene, index: int) -> Answer:
+        answer = super().about_member(scene, index)
+        hint = " Click to change the features it sees." * bool(self.member_click(scene, index))
+        return Answer(answer.sentence + hint, marks=answer.marks)

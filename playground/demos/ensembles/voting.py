@@ -1,0 +1,142 @@
+"""Voting: four fixed rules, side by side."""
+
+from typing import Any
+
+import numpy as np
+
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.ensembles import base
+from playground.demos.ensembles.base import classifies, error_name, error_of, error_text
+from playground.demos.ensembles.thumbnails import EnsembleScene
+from playground.demos.ensembles.unlike import UnlikeMembersDemo
+from playground.demos.kinds.canvas import point_size
+from playground.demos.kinds.kind import judged, scored
+from playground.demos.problem import Rows
+from playground.engine.base import Array
+from playground.engine.ensembles.voting import RULES, Voting
+from playground.figure.edits import SetSettings
+from playground.figure.marks import Mark, Points
+from playground.figure.panels import Answer, Panel, Table
+from playground.figure.text import count, fixed, listing, number
+
+VETO = 1e-9  # a probability that no other member can make up for
+
+
+def _outputs(scene: EnsembleScene, rows: Rows) -> Array:
+    return scene.cached(("outputs", id(rows)), lambda: np.array(list(scene.model.each(rows.X))))
+
+
+def _rule_error(scene: EnsembleScene, rule: str, rows: Rows) -> float:
+    return error_of(scene, scene.model.combined(_outputs(scene, rows), rule), rows)
+
+
+def _vetoed(scene: EnsembleScene, rows: Rows) -> Array:
+    """The rows whose own class some member rules out."""
+    own = scene.model.classes == rows.y[:, None]
+    return np.asarray(((_outputs(scene, rows) < VETO) & own).any(axis=(0, 2)))
+
+
+def _shows_vetoes(scene: EnsembleScene) -> bool:
+    return classifies(scene) and scene.algorithm.rule == "product"
+
+
+class VotingDemo(UnlikeMembersDemo):
+    id = "voting"
+    title = "Voting"
+    algorithm = Voting
+    example = Example("moons:n=240,noise=0.4", test_fraction=0.4)
+    first_panels = ("rules", "alone")
+    explanation = Explanation(
+        "Fit unlike models and combine them by a fixed rule. The majority counts their labels; the "
+        "sum rule averages their probabilities, perhaps with weights. The product rule multiplies "
+        "them and renormalizes, so one member that says 0 vetoes a class, whatever the others say.",
+        r"\text{sum: } P(k) \propto \sum_m w_m P_m(k)"
+        "\n"
+        r"\text{product: } P(k) \propto \prod_m P_m(k)",
+        (
+            "Choose the product rule. The tree’s pure leaves veto the ringed points’ class.",
+            "Use Why? where the members disagree, and compare their probabilities.",
+            "Click a thumbnail. That member now sees one feature only.",
+        ),
+    )
+
+    def over(self, scene: EnsembleScene) -> list[Mark]:
+        if not _shows_vetoes(scene):
+            return []
+        found = [(rows, _vetoed(scene, rows)) for rows, _ in scored(scene)]
+        xy = np.vstack([rows.xy[mask] for rows, mask in found])
+        ids = np.concatenate([rows.ids[mask] for rows, mask in found])
+        size = point_size(scene.data) + 9
+        return [Points("vetoed", xy, "warn", "ring", size, rows=ids, placed=True, label="vetoed")]
+
+    def caption(self, scene: EnsembleScene) -> str:
+        (rows, name), rule, size = judged(scene), scene.algorithm.rule, scene.model.size
+        alone = [error_of(scene, outputs, rows) for outputs in _outputs(scene, rows)]
+        together = error_text(scene, _rule_error(scene, rule, rows))
+        text = (
+            f"{RULES[rule]} of {count(size, 'member')}: a {name} {error_name(scene)} of "
+            f"{together}, against {listing([error_text(scene, each) for each in alone], 6)} alone."
+        )
+        if _shows_vetoes(scene):
+            vetoed = sum(int(_vetoed(scene, each).sum()) for each, _ in scored(scene))
+            text += f" At {count(vetoed, 'point')}, one member vetoes the right class."
+        return text
+
+    def why(self, scene: EnsembleScene, xy: Array) -> Answer:
+        answer, outputs, rule = (
+            super().why(scene, xy),
+            base.query_outputs(scene, xy),
+            scene.model.rule,
+        )
+        if not classifies(scene):
+            how = {"majority": "median", "weighted": "weighted mean"}.get(rule, "mean")
+            reason = f"That is the {how} of {listing([number(each) for each in outputs[:, 0]], 6)}."
+            return base.with_reason(answer, reason)
+        column = int(scene.model.combined(outputs[:, None], rule).argmax())
+        name = base.class_name(scene, column)
+        if rule == "majority":
+            votes = int((outputs.argmax(axis=1) == column).sum())
+            return base.with_reason(answer, f"{name} has {votes} of {count(len(outputs), 'vote')}.")
+        reason = f"The members give {name} {listing([fixed(p, 2) for p in outputs[:, column]], 6)}."
+        for member, banned in np.argwhere(outputs < VETO)[: rule == "product"]:
+            reason += f" {self.member_name(scene, member)} vetoes {base.class_name(scene, banned)}."
+        return base.with_reason(answer, reason)
+
+    @panel("Rules")
+    def rules(self, scene: EnsembleScene) -> Panel:
+        """A click chooses one."""
+        sets = scored(scene)
+        cells = tuple(
+            (label, *(error_text(scene, _rule_error(scene, rule, rows)) for rows, _ in sets))
+            for rule, label in RULES.items()
+        )
+        each = [rule for rule in RULES for _ in cells[0]]
+        return Table(
+            cells, ("", *(name for _, name in sets)), fill="accent",
+            fill_alpha=0.18 * (np.array(each) == scene.algorithm.rule),
+            clicks=tuple(SetSettings({"rule": rule}) for rule in each),
+            title=f"Each rule’s {error_name(scene)}",
+        )  # fmt: skip
+
+    @panel("Members alone")
+    def alone(self, scene: EnsembleScene) -> Panel:
+        sets = scored(scene)
+        cells = tuple(
+            (
+                self.member_name(scene, index),
+                *(
+                    error_text(scene, error_of(scene, _outputs(scene, r)[index], r))
+                    for r, _ in sets
+                ),
+            )
+            for index in range(scene.model.size)
+        )
+        header = ("", *(name for _, name in sets))
+        return Table(cells, header, title=f"Each member’s {error_name(scene)}")
+
+    def report(self, scene: EnsembleScene) -> dict[str, Any]:
+        rows = judged(scene)[0]
+        return {
+            "member_errors": base.member_errors(scene, rows),
+            "rule_errors": {rule: _rule_error(scene, rule, rows) for rule in RULES},
+        }

@@ -1,0 +1,84 @@
+"""Many threshold trees in flat arrays, so that rows go down all of them at once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from playground.engine.base import Array
+from playground.engine.distances import in_blocks
+
+
+def summable(shares: Array) -> Array:
+    """Rounded so that sums of them are exact in any order: a tied vote is a tie everywhere."""
+    return np.asarray(np.rint(shares * 2.0**34) / 2.0**34)
+
+
+@dataclass(frozen=True, eq=False)
+class Grove:
+    """A row at node i goes on to left[i], or to left[i] + 1 if its feature[i] reaches edge[i].
+
+    A leaf has an infinite edge and is its own left.
+    """
+
+    roots: Array
+    feature: Array
+    edge: Array
+    left: Array
+    value: Array  # (nodes, outputs): the share of each class, or the mean
+    removed: Array  # the impurity that the node's split removes, times the node's weight
+    owner: Array  # the root of the node's tree
+    depth: int  # no tree is deeper
+
+    def __len__(self) -> int:
+        return len(self.roots)
+
+    def only(self, trees: slice) -> "Grove":
+        return replace(self, roots=self.roots[trees])
+
+    @classmethod
+    def joined(cls, groves: Sequence["Grove"]) -> "Grove":
+        starts = np.cumsum([0, *(len(grove.left) for grove in groves[:-1])])
+
+        def column(name: str, shifted: bool = False) -> Array:
+            parts = [getattr(grove, name) for grove in groves]
+            return np.concatenate(list(map(np.add, parts, starts)) if shifted else parts)
+
+        return cls(
+            column("roots", True), column("feature"), column("edge"), column("left", True),
+            column("value"), column("removed"), column("owner", True),
+            max(grove.depth for grove in groves),
+        )  # fmt: skip
+
+    def leaves(self, X: Array) -> Array:
+        """The leaf that each row reaches in each tree, shape (trees, rows)."""
+        cells, (rows, width) = np.ascontiguousarray(X).ravel(), X.shape
+        found = node = self.roots.repeat(rows)
+        slots = np.arange(len(node))
+        starts = slots % max(1, rows) * width
+        for level in range(self.depth):
+            node = self.left[node] + (cells[starts + self.feature[node]] >= self.edge[node])
+            if level % 3 == 2:  # set aside those that have arrived
+                found[slots] = node
+                going = (self.left[node] != node).nonzero()[0]
+                node, slots, starts = node[going], slots[going], starts[going]
+        found[slots] = node
+        return found.reshape(len(self), rows)
+
+    def each(self, X: Array) -> Iterator[Array]:
+        """Each tree's answers in turn, shape (rows, outputs)."""
+        for part in in_blocks(len(self), len(X), 50_000):
+            for leaves in self.only(part).leaves(X):
+                yield self.value.take(leaves, axis=0)
+
+    def total(self, X: Array) -> Array:
+        """The sum of the trees' answers."""
+        parts = in_blocks(len(X), len(self), 50_000)
+        return np.concatenate([self.value.take(self.leaves(X[p]), axis=0).sum(0) for p in parts])
+
+    def importances(self, features: int) -> Array:
+        """Each feature's share of the impurity that a tree removes, averaged over the trees."""
+        inner = np.isin(self.owner, self.roots) & (self.removed > 0)
+        per_tree = np.bincount(self.owner, self.removed)[self.owner[inner]]
+        shares = np.bincount(self.feature[inner], self.removed[inner] / per_tree, features)
+        return np.asarray(shares / (shares.sum() or 1.0))

@@ -1,0 +1,228 @@
+"""CART for many trees at once: the same splits as `trees/grower.py`, a whole level at a time.
+
+An entry is one row in one tree. Each round sorts every entry by (node, feature tried, rank of
+its value), scores all the cuts from running sums, and keeps each node's best.
+
+Gini impurity is the variance of the class indicators, so one score serves classes and numbers.
+With targets centered on their node's mean, a cut that leaves the sum L and the weight l on its
+left, out of W, removes ‖L‖² W / (l (W − l)) of squared error.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.engine.base import Array
+from playground.engine.ensembles.grove import Grove, summable
+from playground.engine.trees.grower import DEEPEST
+from playground.engine.trees.impurity import TIE
+from playground.engine.trees.tree import midpoint
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+class SortedColumns:
+    """Each column's order, found once for all the trees."""
+
+    def __init__(self, X: Array) -> None:
+        self.rows, self.features = X.shape
+        order = X.T.argsort(axis=1, kind="stable")
+        self.order, self.rank = order.ravel(), order.argsort(axis=1).ravel()
+        self.values = np.take_along_axis(X.T, order, axis=1).ravel()
+
+
+class Sampling(NamedTuple):
+    """Which features a node tries: `size` of them, drawn from its own seed or its tree's."""
+
+    seeds: Array  # one for each tree
+    size: int
+    per_split: bool
+
+
+def removed_error(squared_sums: Array, below: Array, whole: Array, min_leaf: int) -> Array:
+    """‖L‖² W / (l (W − l)) for each cut, and −∞ for one that leaves a side too small."""
+    above = whole - below
+    scores: Array = squared_sums * whole / np.maximum(below * above, 1e-13 * whole * whole)
+    if min_leaf > 1:
+        scores[np.minimum(below, above) < min_leaf] = -np.inf
+    return scores
+
+
+def _scrambled(keys: Array) -> Array:
+    keys = (keys ^ (keys >> np.uint64(31))) * _ODD
+    return np.asarray((keys ^ (keys >> np.uint64(29))) * _ODD)
+
+
+def shuffled_features(seeds: Array, features: int) -> Array:
+    """An order of the features for each seed. A node's draw does not depend on any other node."""
+    return _scrambled(seeds[:, None] + np.arange(features, dtype=np.uint64)).argsort(axis=1)
+
+
+class _Level(NamedTuple):
+    """The nodes of one round. Their entries lie one node after another."""
+
+    tree: Array
+    seed: Array
+    depth: Array
+    tried: Array  # how many features it has drawn and found no cut in
+    entries: Array  # how many it has
+
+    def where(self, mask: Array) -> "_Level":
+        return _Level(*(each[mask] for each in self))
+
+
+def grow_grove(
+    columns: SortedColumns,
+    y: Array,
+    classes: int,
+    weights: Array,
+    max_depth: int | None = None,
+    min_leaf: int = 1,
+    sampling: Sampling | None = None,
+) -> Grove:
+    """One tree for each row of `weights`. `y` holds class indices, or numbers if `classes` is 0."""
+    count = len(weights)
+    origin = 0.0 if classes else y[0]
+    # With two classes, one indicator says it all.
+    targets = [1.0 * (y == k) for k in range(classes == 2, classes)] or [y - origin]
+    owner, row = weights.nonzero()
+    zeros = np.zeros(count, dtype=int)
+    seeds = zeros.astype(np.uint64) if sampling is None else sampling.seeds
+    level = _Level(np.arange(count), seeds, zeros, zeros, np.bincount(owner, minlength=count))
+    weight, made, records = weights[owner, row], 0, []
+
+    while nodes := len(level.tree):
+        starts = level.entries.cumsum() - level.entries
+        size = np.add.reduceat(weight, starts)
+        values = [target[row] for target in targets]
+        means = np.array([np.add.reduceat(weight * each, starts) for each in values]) / size
+        if classes:
+            error = size * (means * (1 - means)).sum(axis=0)
+            mixed = error > 1e-14 * size
+        else:
+            squares = weight * (values[0] - means[0].repeat(level.entries)) ** 2
+            error = np.add.reduceat(squares, starts)
+            mixed = np.maximum.reduceat(values[0], starts) > np.minimum.reduceat(values[0], starts)
+        feature, edge, removed = np.zeros(nodes, dtype=int), np.full(nodes, np.inf), np.zeros(nodes)
+        left = made + np.arange(nodes)
+        records.append((feature, edge, left, means.T, removed, level.tree))
+        made += nodes
+
+        mixed &= level.depth < (max_depth or DEEPEST)
+        if not mixed.any():
+            break
+        row, level, at = row[mixed.repeat(level.entries)], level.where(mixed), mixed.nonzero()[0]
+        tried = _features_to_try(level, columns.features, sampling)
+        cuts = _best_cuts(
+            columns,
+            level,
+            tried,
+            row,
+            weights,
+            targets,
+            means[:, at],
+            size[at],
+            error[at],
+            min_leaf,
+        )
+        split, row, weight = cuts.entries_left > 0, cuts.row, cuts.weight
+        feature[at], removed[at[split]] = cuts.feature, cuts.removed[split]
+        edge[at[split]] = cuts.edge[split]
+
+        # A node whose draw held no cut hands all its rows to one child, which draws on.
+        tries, redraws = level.tried + tried.shape[1], sampling is not None and sampling.per_split
+        ways = np.where(split, 2, redraws & (tries < columns.features))
+        left[at[ways > 0]] = (made + ways.cumsum() - ways)[ways > 0]
+        if not ways.all():
+            going = (ways > 0).repeat(level.entries)
+            row, weight = row[going], weight[going]
+        level = _children(level, ways, cuts.entries_left, tries, redraws)
+
+    feature, edge, left, value, removed, owner = map(np.concatenate, zip(*records, strict=True))
+    if classes == 2:
+        value = np.hstack([1 - value, value])
+    value = summable(value) if classes else value + origin
+    return Grove(np.arange(count), feature, edge, left, value, removed, owner, len(records) - 1)
+
+
+def _features_to_try(level: _Level, features: int, sampling: Sampling | None) -> Array:
+    """Shape (nodes, features tried). Of equal cuts, the one on the earlier of these wins."""
+    if sampling is None or sampling.size >= features:
+        return np.arange(features)[None].repeat(len(level.tree), axis=0)
+    places = (level.tried[:, None] + np.arange(sampling.size)) % features
+    drawn = shuffled_features(level.seed, features)[np.arange(len(places))[:, None], places]
+    return np.asarray(drawn if sampling.per_split else np.sort(drawn, axis=1))
+
+
+class _Cuts(NamedTuple):
+    """Each node's best, and its entries in the order of that feature."""
+
+    feature: Array
+    edge: Array
+    removed: Array
+    entries_left: Array  # 0 where there is no cut
+    row: Array
+    weight: Array
+
+
+def _best_cuts(
+    columns: SortedColumns,
+    level: _Level,
+    tried: Array,
+    row: Array,
+    weights: Array,
+    targets: list[Array],
+    means: Array,
+    size: Array,
+    error: Array,
+    min_leaf: int,
+) -> _Cuts:
+    n, (nodes, slots) = columns.rows, tried.shape
+    # A run is one node's entries in the order of one feature.
+    lengths, per_node = level.entries.repeat(slots), level.entries * slots
+    ends = lengths.cumsum()
+    starts, offsets = ends - lengths, tried * n
+    bits = n.bit_length()
+    keys = columns.rank[offsets.T.repeat(level.entries, axis=1) + row]
+    keys += (np.arange(nodes * slots).reshape(nodes, slots).T << bits).repeat(level.entries, axis=1)
+    keys = keys.ravel().astype(np.int32 if nodes * slots << bits < 2**31 else np.int64)
+    keys.sort()
+    places = offsets.ravel().repeat(lengths) + (keys & (2**bits - 1))
+    row, values = columns.order[places], columns.values[places]
+    weight = weights.ravel()[(level.tree * n).repeat(per_node) + row]
+
+    def running(terms: Array) -> Array:
+        sums: Array = terms.cumsum()
+        sums -= (sums[starts] - terms[starts]).repeat(lengths)
+        return sums
+
+    scores = np.zeros(len(row))
+    for target, mean in zip(targets, means, strict=True):
+        scores += running(weight * (target[row] - mean.repeat(per_node))) ** 2
+    scores = removed_error(scores, running(weight), size.repeat(per_node), min_leaf)
+    scores[:-1][values[1:] == values[:-1]] = -np.inf
+    scores[ends - 1] = -np.inf
+
+    first = starts[::slots]
+    best = np.maximum.reduceat(scores, first)
+    good = (scores >= (best - TIE * error).repeat(per_node)).nonzero()[0]
+    chosen = good[good.searchsorted(first)]
+    slot, index = np.divmod(chosen - first, level.entries)
+    if slots > 1:
+        kept = (np.arange(slots) == slot[:, None]).ravel().repeat(lengths)
+        row, weight = row[kept], weight[kept]
+    edge = midpoint(values[chosen], values[chosen + 1])[1]
+    entries_left = np.where(best > -np.inf, index + 1, 0)
+    return _Cuts(tried[np.arange(nodes), slot], edge, best, entries_left, row, weight)
+
+
+def _children(level: _Level, ways: Array, on_left: Array, tries: Array, reseed: bool) -> _Level:
+    parent = np.arange(len(ways)).repeat(ways)
+    split, second = ways[parent] == 2, np.zeros(len(parent), dtype=bool)
+    second[1:] = parent[1:] == parent[:-1]
+    seed, on_left = level.seed[parent], on_left[parent]
+    if reseed:
+        seed = np.where(split, _scrambled(seed * _ODD + second + np.uint64(1)), seed)
+    entries = np.where(split & ~second, on_left, level.entries[parent] - on_left)
+    tried = np.where(split, 0, tries[parent])
+    return _Level(level.tree[parent], seed, level.depth[parent] + split, tried, entries)

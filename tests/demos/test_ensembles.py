@@ -1,0 +1,160 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from playground.data.roles import usable_features
+from playground.data.tables import load_table
+from playground.demos.ensembles.grid import grove_grid
+from playground.figure.arrange import ELEMENTS
+from playground.figure.viewport import grid_points
+from tests.demos.test_catalog import look
+from tests.support import document, drawing, points, result
+
+
+def whole(name, **changes):
+    data = load_table(name)
+    return replace(data, features=usable_features(data), **changes)
+
+
+def error(found, rows="test"):
+    return 1 - found["metrics"][rows]["accuracy"]
+
+
+@pytest.mark.parametrize("demo", ["bagging", "random-forest", "adaboost"])
+def test_the_grid_of_leaves_equals_asking_at_every_position(demo):
+    seen = drawing(document(demo, whole("iris", standardize=True)))
+    data, grove, xs, ys = seen.scene.data, seen.scene.model.team, seen.view.xs(9), seen.view.ys(9)
+    X = data.to_model(grid_points(xs, ys))
+    assert np.array_equal(grove_grid(data, grove, xs, ys).reshape(len(X), 3), grove.total(X))
+    last = grove.only(slice(-3, None))
+    apart = grove_grid(data, last, xs, ys, apart=True).reshape(3, len(X), 3)
+    assert np.array_equal(apart, list(last.each(X)))
+
+
+@pytest.mark.parametrize(
+    ("demo", "data", "settings"),
+    [
+        ("bagging", "sine", {"model": "regression-tree", "size": 4}),
+        ("bagging", "tennis", {"model": "id3", "size": 4}),
+        ("bagging", "moons:n=40", {"model": "voting", "size": 2}),
+        ("random-forest", "sine", {"predicts": "numbers", "trees": 4}),
+        ("random-forest", "tennis", {"trees": 4}),
+        ("voting", "sine", {"members": "least-squares,regression-tree", "rule": "majority"}),
+        ("voting", "blobs:n=40", {"members": "svm,lda", "features": "1; 2", "rule": "product"}),
+        ("stacking", "sine", {"members": "least-squares,regression-tree"}),
+        ("stacking", "moons:n=40", {"members": "svm,lda,cart", "meta": "knn"}),
+    ],
+)
+def test_any_suitable_demo_is_a_member(demo, data, settings):
+    figure, content = look(document(demo, data, **settings), at=(0, None))
+    assert content and not figure.error
+
+
+def test_bagging_helps_deep_trees_and_not_a_stable_member():
+    first, trees = result("bagging", step=0), result("bagging")
+    assert trees["model"]["out_of_bag_error"] < first["model"]["out_of_bag_error"]
+    assert (
+        result("bagging", model="logistic")["model"]["correlation"]
+        > 0.8
+        > trees["model"]["correlation"]
+    )
+
+
+def test_fewer_features_make_trees_less_alike_and_few_features_matter_in_wine():
+    one, two = (result("random-forest", features=n)["model"]["correlation"] for n in (1, 2))
+    assert one < two - 0.03
+    shares = sorted(result("random-forest", whole("wine"))["model"]["importances"].values())
+    assert sum(shares) == pytest.approx(1) and sum(shares[-5:]) > 0.6
+
+
+def test_long_boosting_clears_the_margins_and_long_gradient_boosting_overfits():
+    long = result("adaboost", rounds=300)
+    assert error(long, "train") == 0 and min(long["model"]["margins"]) > 0
+    usual, greedy, slow = (
+        result("gradient-boosting", **settings)["metrics"]
+        for settings in ({}, {"rounds": 300, "learning_rate": 1}, {"learning_rate": 0.03})
+    )
+    assert greedy["train"]["rmse"] < 0.005 and greedy["test"]["rmse"] > usual["test"]["rmse"]
+    assert slow["train"]["rmse"] > 2 * usual["train"]["rmse"]
+
+
+def test_what_moves_the_parts_of_the_error():
+    usual, small, line = (
+        result("ensemble-error", **settings)["model"]
+        for settings in ({}, {"share": 0.3}, {"model": "least-squares", "samples": 5})
+    )
+    assert small["covariance"][-1] < 0.7 * usual["covariance"][-1]
+    assert line["squared_bias"][-1] > 5 * line["variance"][-1]
+    assert line["error"][-1] > 0.9 * line["error"][0]
+    drawn = result("ensemble-error", points(np.arange(9.0), np.arange(9.0) ** 2), samples=3)
+    assert drawn["model"]["noise"] is None and "unknown" in drawn["notes"][0]
+
+
+def test_point_size_is_times_drawn_and_a_thumbnail_shows_its_member(user):
+    user.open("bagging")
+    draws = drawing(user.document).scene.model.draws
+    sizes = user.mark("train").size
+    assert sizes[draws[-1] == 4].mean() == pytest.approx(2 * sizes[draws[-1] == 1].mean(), rel=0.02)
+    answer = user.hover(user.on("members", 0, "members"), "members")
+    assert "member 14" in answer.sentence and len(answer.rows) == (draws[13] == 0).sum()
+    assert user.click(user.on("members", 0, "members"), "members").figure.step == 13
+    assert "mean of 14 members" in user.why(user.at(0.5, 0.2)).sentence
+
+
+def test_a_members_own_settings_reach_the_ensemble(user):
+    assert user.open("bagging").stat("train") == "100.0%"
+    assert user.set("model.max_depth", 1).stat("train") != "100.0%"
+
+
+def test_trees_that_see_one_axis_make_stripes(user):
+    user.open("random-forest").set("subset", "tree")
+    for index in range(12):
+        colors = user.mark(f"member {index}", "members").color
+        assert (colors == colors[:1]).all() or (colors == colors[:, :1]).all()
+
+
+def test_mistakes_swell_and_a_point_dragged_astray_gathers_weight(user):
+    user.open("adaboost").key("Home")
+    mistaken, sizes = drawing(user.document, 0).scene.model.mistaken, user.mark("train").size
+    assert sizes[mistaken].min() > 2 * sizes[~mistaken].max()
+    assert "Round 2" in user.key(".").caption
+    before = user.key("End").result()["model"]["weights"]
+    xy, slots = user.mark("train").xy, user.mark("train").color
+    easy = int(np.where(slots == 0, xy[:, 1], -9).argmax())
+    user.drag(user.on("train", easy), user.at(1.0, -0.45))
+    assert user.result()["model"]["weights"][easy] > max(5 * before[easy], 3 / len(xy))
+
+
+def test_each_step_of_gradient_boosting_adds_a_tree(user):
+    before = float(user.open("gradient-boosting").key("Home").stat("train RMSE"))
+    assert float(user.key(".").stat("train RMSE")) < before
+    assert "from the first tree" in user.why(user.at(1, 0)).sentence
+
+
+def test_the_product_rule_is_vetoed_and_a_click_narrows_a_members_features(user):
+    summed = user.open("voting").result()
+    user.click(user.on(ELEMENTS, 6, "rules"), "rules")
+    multiplied = user.result()
+    assert multiplied["settings"]["rule"] == "product" and error(multiplied) > error(summed)
+    assert "CART vetoes" in user.why(user.on("vetoed")).sentence
+    narrowed = user.click(user.on("members", 1, "members"), "members").result()
+    assert narrowed["settings"]["features"] == "all; 1; all"
+    assert narrowed["model"]["member_errors"][1] > summed["model"]["member_errors"][1]
+
+
+def test_stacking_without_folds_leaks(user):
+    honest = user.open("stacking").result()
+    assert error(honest) < min(honest["model"]["member_errors"])
+    assert user.why(user.at(0.5, 0.2)).marks["meta"][0].xy.shape == (1, 2)
+    leaked = user.set("out_of_fold", False).result()
+    assert leaked["model"]["apparent_member_errors"][1] == leaked["model"]["apparent_error"] == 0
+    assert error(leaked) > error(honest) + 0.03
+
+
+def test_dragging_the_size_trades_variance_and_the_parts_still_add_up(user):
+    before = dict(user.open("ensemble-error").panel("terms").cells)
+    user.drag(user.on("size", panel="parts"), user.at(20, 0.1, "parts"), panel="parts")
+    after = dict(user.panel("terms").cells)
+    assert user.stat("M") == "20" and after["sum"] == after["measured"] != before["measured"]
+    assert float(after["variance / M"]) < float(before["variance / M"]) / 3

@@ -1,0 +1,251 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn import ensemble as reference
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import PredefinedSplit
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeRegressor
+
+from playground.engine import (
+    CART,
+    KNN,
+    LDA,
+    AdaBoost,
+    Bagging,
+    EnsembleError,
+    GradientBoosting,
+    InputError,
+    LeastSquares,
+    RandomForest,
+    RegressionTree,
+    Stacking,
+    Voting,
+)
+from playground.engine.ensembles.error import Source
+from playground.engine.ensembles.forest import error_correlations
+from playground.engine.ensembles.grove_grower import Sampling, SortedColumns, grow_grove
+from playground.engine.ensembles.small_tree import grow_small_tree
+from playground.engine.ensembles.voting import combine
+from playground.engine.foreign import Foreign
+
+rng = np.random.default_rng(5)
+X = rng.normal(size=(120, 3)).astype(np.float32).astype(float)
+target = np.sin(2 * X[:, 0]) + X[:, 2] + 0.3 * rng.normal(size=120)
+TWO, THREE = (target > 0).astype(int), np.digitize(target, [-0.6, 0.6])
+NEW = rng.normal(size=(300, 3))
+
+
+@pytest.mark.parametrize("decimals", [9, 0])
+@pytest.mark.parametrize(
+    ("learner", "y"),
+    [
+        (CART(max_depth=None), TWO),
+        (CART(max_depth=4, min_leaf=3), THREE),
+        (RegressionTree(max_depth=None, min_leaf=2), target + 1e6),
+    ],
+)
+def test_the_batch_grower_makes_the_readable_growers_trees(learner, y, decimals):
+    rows = X.round(decimals)
+    bag = Bagging(model=learner, size=5).fit(rows, y)
+    for drawn, outputs in zip(bag.draws, bag.team.each(NEW), strict=True):
+        tree = learner.fit(rows.repeat(drawn, axis=0), y.repeat(drawn))
+        assert np.allclose(outputs, tree.answers(NEW), rtol=0, atol=1e-8)
+
+
+@pytest.mark.parametrize("decimals", [9, 0])
+def test_the_small_tree_grower_makes_the_readable_growers_trees(decimals):
+    rows, weights = X.round(decimals), np.random.default_rng(1).integers(1, 5, 120) * 1.0
+    cases = [(CART, THREE, np.eye(3)[THREE].T), (RegressionTree, target, target[None])]
+    for learner, y, targets in cases:
+        grove, leaves = grow_small_tree(SortedColumns(rows), targets, weights, 5, 3)
+        tree = learner(max_depth=5, min_leaf=3).fit(rows, y, weights=weights)
+        assert np.allclose(grove.total(NEW), tree.answers(NEW))
+        assert np.array_equal(leaves, grove.leaves(rows)[0])
+
+
+def test_each_of_a_forests_cuts_is_the_readable_growers_best_on_its_feature():
+    forest = RandomForest(trees=3, features=1).fit(X, THREE)
+    grove = forest.team
+    waiting = [
+        (root, np.arange(120).repeat(n)) for root, n in zip(grove.roots, forest.draws, strict=True)
+    ]
+    for node, rows in waiting:
+        if grove.left[node] == node:
+            assert len(set(THREE[rows])) == 1
+            continue
+        values = X[rows, grove.feature[node]]
+        assert CART(max_depth=1).fit(values, THREE[rows]).root.fork.split.edges == (
+            grove.edge[node],
+        )
+        right = values >= grove.edge[node]
+        waiting += [(grove.left[node], rows[~right]), (grove.left[node] + 1, rows[right])]
+    shares = np.bincount(grove.feature[np.isfinite(grove.edge)]) / np.isfinite(grove.edge).sum()
+    assert len(shares) == 3 and shares.min() > 0.2
+
+
+def test_a_subset_per_tree_holds_for_the_whole_tree():
+    grove = RandomForest(trees=12, features=2, subset="tree").fit(X, TWO).team
+    used = [
+        frozenset(grove.feature[(grove.owner == r) & np.isfinite(grove.edge)]) for r in grove.roots
+    ]
+    assert {len(each) for each in used} == {2} and len(set(used)) == 3
+
+
+def test_a_node_draws_again_past_constant_features():
+    padded = np.column_stack([np.zeros((120, 6)), X[:, 0]])
+    sampling = Sampling(np.arange(4, dtype=np.uint64), 2, True)
+    grove = grow_grove(SortedColumns(padded), TWO, 2, np.ones((4, 120)), sampling=sampling)
+    assert np.array_equal(grove.total(padded)[:, 1], 4 * TWO)
+
+
+def test_more_trees_keep_the_first_ones_whatever_the_batches(monkeypatch):
+    few = RandomForest(trees=7).fit(X, TWO).probabilities(NEW)
+    monkeypatch.setattr("playground.engine.ensembles.bagging.ENTRIES_AT_ONCE", 400)
+    assert np.array_equal(list(RandomForest(trees=12).steps(X, TWO))[6].probabilities(NEW), few)
+
+
+def test_importances_equal_scikit_learns_for_the_same_samples():
+    forest = RandomForest(trees=4, features=3, max_depth=2, predicts="numbers").fit(X, target)
+    trees = [
+        DecisionTreeRegressor(max_depth=2, random_state=0).fit(X, target, n) for n in forest.draws
+    ]
+    expected = np.mean([tree.feature_importances_ for tree in trees], axis=0)
+    assert np.allclose(forest.team.importances(3), expected)
+
+
+def test_out_of_bag_error_and_correlations_equal_brute_force():
+    bag = Bagging(model=KNN(k=1), size=6).fit(X, TWO)
+    said = np.array(
+        [KNeighborsClassifier(1).fit(X[n > 0], TWO[n > 0]).predict(X) for n in bag.draws]
+    )
+    out = bag.draws == 0
+    wrong = [(said[out[:, i], i].mean() > 0.5) != TWO[i] for i in range(120) if out[:, i].any()]
+    assert (
+        bag.out_of_bag_loss
+        == bag.out_of_bag_losses(staged=True)[-1]
+        == pytest.approx(np.mean(wrong))
+    )
+    assert (bag.draws.sum(axis=1) == 120).all()
+    both = out[0] & out[1]
+    expected = np.corrcoef(said[:2, both] != TWO[both])[0, 1]
+    assert error_correlations(bag, X[:0], TWO[:0])[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("y", [TWO, THREE])
+def test_adaboost_equals_scikit_learn(y):
+    ours = AdaBoost(rounds=15).fit(X, y)
+    theirs = reference.AdaBoostClassifier(n_estimators=15, random_state=0).fit(X, y)
+    assert np.allclose(ours.errors, theirs.estimator_errors_)
+    assert np.allclose(ours.alphas, theirs.estimator_weights_ / (2 if y is TWO else 1))
+    assert np.array_equal(ours.predict(NEW), theirs.predict(NEW))
+
+
+def test_adaboosts_training_error_stays_under_its_bound():
+    for step in AdaBoost(rounds=150).steps(X, TWO):
+        assert np.mean(step.margins <= 0) <= step.bounds[-1]
+        assert step.weights[step.mistaken].sum() == pytest.approx(0.5)
+    assert step.bounds[-1] < 0.1
+
+
+def test_adaboost_stops_when_perfect_and_when_helpless():
+    (perfect,) = AdaBoost().steps([0, 1, 2, 3], list("aabb"))
+    assert perfect.errors == (0,) and perfect.predict([0, 3]).tolist() == ["a", "b"]
+    assert "chance" in AdaBoost().fit([[0, 0], [0, 1], [1, 0], [1, 1]], list("abba")).notes[0]
+
+
+def test_gradient_boosting_equals_scikit_learn():
+    theirs = reference.GradientBoostingRegressor(
+        n_estimators=20, learning_rate=0.3, max_depth=2, min_samples_leaf=5, random_state=0
+    )
+    ours = GradientBoosting(min_leaf=5).fit(X, target)
+    assert np.allclose(ours.predict(NEW), theirs.fit(X, target).predict(NEW))
+
+
+@pytest.mark.parametrize(
+    ("rule", "voting"), [("majority", "hard"), ("sum", "soft"), ("weighted", "soft")]
+)
+def test_voting_equals_scikit_learn(rule, voting):
+    sizes, weights = (1, 4, 9), (1, 2.5, 4.25)
+    ours = Voting(rule=rule, weights=weights, members=[KNN(k=k) for k in sizes]).fit(X, TWO)
+    members = [(str(k), KNeighborsClassifier(k)) for k in sizes]
+    theirs = reference.VotingClassifier(
+        members, voting=voting, weights=weights if rule == "weighted" else None
+    )
+    assert np.array_equal(ours.predict(NEW), theirs.fit(X, TWO).predict(NEW))
+
+
+def test_the_product_is_renormalized_and_one_zero_vetoes_it():
+    outputs = np.array([[[0.9, 0.1]], [[0.8, 0.2]], [[0.0, 1.0]]])
+    assert combine("product", outputs[:2], np.ones(2), True)[0] == pytest.approx([36 / 37, 1 / 37])
+    assert combine("product", outputs, np.ones(3), True)[0] == pytest.approx([0, 1])
+    assert combine("sum", outputs, np.ones(3), True).argmax() == 0
+
+
+def test_each_member_sees_its_own_features():
+    ours = Voting(members=(LDA(), LDA()), features="1, 3; 2").fit(X, TWO).probabilities(NEW)
+    alone = [LDA().fit(X[:, c], TWO).probabilities(NEW[:, c]) for c in ([0, 2], [1])]
+    assert np.allclose(ours, np.mean(alone, axis=0))
+
+
+def test_stacking_equals_scikit_learn_on_the_same_folds():
+    stacking = Stacking(members=(LeastSquares(), RegressionTree(min_leaf=9)), meta=LeastSquares())
+    ours = stacking.fit(X, target)
+    folds = PredefinedSplit(stacking.fold_of_rows(ours.sample, np.random.default_rng(0)))
+    tree = DecisionTreeRegressor(max_depth=3, min_samples_leaf=9, random_state=0)
+    members = [("line", LinearRegression()), ("tree", tree)]
+    theirs = reference.StackingRegressor(members, LinearRegression(), cv=folds).fit(X, target)
+    assert np.allclose(ours.predict(NEW), theirs.predict(NEW))
+
+
+class Sign:
+    def fit(self, X, y):
+        pass
+
+    def predict(self, X):
+        return (X[:, 2] > 0).astype(int)
+
+
+def test_a_member_may_offer_only_predict():
+    member, labels = Foreign(estimator=Sign()), np.array(["no", "yes"])
+    for each in (
+        Bagging(model=member, size=3),
+        Voting(members=[member]),
+        Stacking(members=[member]),
+    ):
+        assert np.array_equal(each.fit(X, labels[TWO]).predict(NEW), labels[Sign().predict(NEW)])
+
+
+@pytest.mark.parametrize(
+    "voting",
+    [
+        Voting(members=(LDA(), LeastSquares())),
+        Voting(features="4"),
+        Voting(rule="weighted", weights=(0, 0, 0)),
+    ],
+)
+def test_bad_members_are_refused(voting):
+    with pytest.raises(InputError):
+        voting.fit(X, TWO)
+
+
+def test_the_parts_of_the_error_equal_their_definitions_and_add_up():
+    drawn = []
+
+    def draw(n, rng):
+        x = rng.uniform(-3, 3, (n, 1))
+        drawn.append((x, np.sin(x[:, 0]), 0.3 * rng.normal(size=n)))
+        return drawn[-1]
+
+    lab = EnsembleError(size=4, samples=6)
+    parts = lab.fit(X[:30, :1], target[:30], source=Source(draw))
+    probes, truth, noise = drawn[0]
+    said = np.array([list(bag.team.each(probes)) for bag in parts.ensembles])[..., 0]
+    covariance = np.mean([np.cov(said[:, :, i].T, bias=True) for i in range(len(probes))], axis=0)
+    assert parts.variance[-1] == pytest.approx(covariance.diagonal().mean())
+    assert parts.covariance[-1] == pytest.approx(covariance[np.triu_indices(4, 1)].mean())
+    assert parts.squared_bias[-1] == pytest.approx(np.mean((said.mean(axis=(0, 1)) - truth) ** 2))
+    assert parts.noise == pytest.approx(np.mean(noise**2))
+    for each in (parts, replace(lab, model=LeastSquares()).fit(X, target)):
+        assert np.allclose(sum(each.terms().values()), each.error, rtol=1e-10)

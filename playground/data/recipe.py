@@ -34,7 +34,7 @@ class Recipe(Settings):
     )  # fmt: skip
     noise: float = setting(
         0.2, "Noise", "The standard deviation of the Gaussian scatter.",
-        min=0, max=10, slider=(0, 1), when={"shape": tuple(set(SHAPES) - {"uniform"})},
+        min=0, max=10, slider=(0, 2), when={"shape": tuple(set(SHAPES) - {"uniform"})},
     )  # fmt: skip
     classes: int = setting(
         2, "Classes", "How many classes there are.",

@@ -84,7 +84,9 @@ class DistanceMatrix(Input):
         names = [row[0] for row in rows]
         while header and not header[-1]:
             header.pop()
-        if len(names) < 2 or sorted(names) not in (sorted(header), sorted(header[1:])):
+        # Two numbers can match a header by chance.
+        fewest = 3 if all(re.fullmatch(r"[\d.]+", name) for name in names) else 2
+        if len(names) < fewest or sorted(names) not in (sorted(header), sorted(header[1:])):
             shared = {name for name in {*names} & {*header} if re.search(r"[^\W\d]", name)}
             odd = next((name for name in (*names, *header[1:]) if name not in shared), None)
             if len(shared) > max(1, len(names) / 2) and odd is not None:
@@ -98,21 +100,26 @@ class DistanceMatrix(Input):
         if len(set(names)) < len(names):
             raise InputError("Two rows of the distance matrix have the same name. Rename one.")
         header, D = header[-len(names) :], np.full((len(names), len(names)), np.nan)
+        # A comma before three digits groups thousands, unless another one cannot.
+        commas = any(re.search(r",(?!\d{3}\b)", text) for row in rows for text in row[1:])
         for row, (name, *texts) in zip(D, rows, strict=True):
             if any(texts[len(names) :]):
                 raise InputError(f"Row “{name}” has more distances than there are names.")
-            row[: len(texts)] = [_distance(text, name) for text in texts[: len(names)]]
+            row[: len(texts)] = [_distance(text, name, commas) for text in texts[: len(names)]]
         column = {name: index for index, name in enumerate(header)}
         return cls(names=tuple(names), values=_mirrored(D[:, [column[name] for name in names]]))
 
 
-def _distance(text: str, row: str) -> float:
-    try:
-        return (
-            np.nan if text.lower() in _BLANKS else float(text.replace(",", ".").replace("−", "-"))
-        )
-    except ValueError:
-        raise InputError(f"Row “{row}” holds “{text[:40]}”, which is not a distance.") from None
+def _distance(text: str, row: str, decimal_comma: bool) -> float:
+    from playground.data.reading.cells import as_number
+
+    if text.lower() in _BLANKS:
+        return np.nan
+    found = as_number(text)
+    value = found and (found.comma if decimal_comma else found.point)
+    if value is None:
+        raise InputError(f"Row “{row}” holds “{text[:40]}”, which is not a distance.")
+    return value
 
 
 def _mirrored(D: Array) -> Array:

@@ -2,15 +2,18 @@
 
 from pathlib import Path
 
+from playground.data.baskets import Baskets
 from playground.data.dataset import Dataset
 from playground.data.distance_matrix import DistanceMatrix
 from playground.data.generators import generate, parse_recipe
 from playground.data.input import Input
+from playground.data.picture import Picture
+from playground.data.ratings import Ratings
 from playground.data.recipe import SHAPES
 from playground.data.tables import TABLES, load_table
 from playground.engine.errors import unknown
 
-INPUT_KINDS: tuple[type[Input], ...] = (Dataset, DistanceMatrix)
+INPUT_KINDS: tuple[type[Input], ...] = (Dataset, Picture, DistanceMatrix, Baskets, Ratings)
 
 
 def builtin_names() -> list[str]:

@@ -8,6 +8,7 @@ from playground.demos.clustering.kernel_kmeans import KernelKMeansDemo
 from playground.demos.clustering.kmeans import KMeansDemo
 from playground.demos.clustering.mean_shift import MeanShiftDemo
 from playground.demos.clustering.online import OnlineKMeansDemo
+from playground.demos.clustering.quantization import QuantizerDemo
 from playground.demos.demo import AnyDemo
 
 DEMOS: tuple[AnyDemo, ...] = (
@@ -19,4 +20,5 @@ DEMOS: tuple[AnyDemo, ...] = (
     DivisiveDemo(),
     MeanShiftDemo(),
     DBSCANDemo(),
+    QuantizerDemo(),
 )

@@ -14,7 +14,7 @@ from playground.demos.kinds.canvas import data_points
 from playground.demos.kinds.cluster_colors import cluster_slots
 from playground.demos.kinds.clusterer import cluster_legend, given_distances, matrix_scores
 from playground.demos.problem import Rows
-from playground.demos.projection.maps import map_pixel, map_plot, map_window, name_tags
+from playground.demos.projection.maps import map_pixel, map_plot, map_window, name_tags, point_names
 from playground.demos.scene import Fit
 from playground.engine.base import Array
 from playground.engine.clustering.agglomerative import ON_SQUARES, Agglomerative
@@ -81,10 +81,6 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
         xy = scene.fit.memo("map", lambda: classical_scaling(D))
         return xy, map_pixel(map_window(xy), scene.sizes.get(CANVAS, scene.size))
 
-    def names(self, scene: TreeScene) -> tuple[str, ...]:
-        given = scene.fit.input
-        return given.names if isinstance(given, DistanceMatrix) else super().names(scene)
-
     def canvas(self, scene: TreeScene) -> Panel:
         if scene.fit.problem:
             return super().canvas(scene)
@@ -93,7 +89,7 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
             *self.under(scene),
             Points("items", xy, slots, slots, 10),
             *self.over(scene),
-            *name_tags(xy, self.names(scene), pixel),
+            *name_tags(xy, point_names(scene), pixel),
         ]
         note = "The map is a classical scaling. Clusters come from the distances as given."
         return map_plot(marks, map_window(xy), notes=(note,))
@@ -135,7 +131,7 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
         model = scene.model
         if not scene.step:
             return f"Start: {count(model.clusters, 'cluster')} of one point."
-        heights, names = model.heights[: scene.step], self.names(scene)
+        heights, names = model.heights[: scene.step], point_names(scene)
         larger, smaller = (
             names[rows[0]][:24] if names and len(rows) == 1 else count(len(rows), "point")
             for rows in two_parts(model, model.clusters)
@@ -159,7 +155,7 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
     def report(self, scene: TreeScene) -> dict[str, Any]:
         if scene.fit.problem:
             return super().report(scene)
-        return super().report(scene) | {"names": self.names(scene), "labels": scene.model.labels}
+        return super().report(scene) | {"names": point_names(scene), "labels": scene.model.labels}
 
     def equivalent(self, scene: TreeScene) -> Equivalent | None:
         linkage = scene.algorithm.linkage

@@ -14,6 +14,7 @@ from playground.demos.declare import panel
 from playground.demos.demo import Demo
 from playground.demos.kinds.cluster_colors import cluster_slots
 from playground.demos.kinds.clusterer import k_cursor
+from playground.demos.projection.maps import point_names
 from playground.demos.scene import Scene
 from playground.engine.base import Algorithm, Array
 from playground.engine.clustering.hierarchy import Hierarchy
@@ -68,12 +69,6 @@ class HierarchyDemo(Demo[A, Hierarchy]):
         """Where the points are on the canvas, and the size of one of its pixels."""
         return scene.data.train.xy, scene.view.pixel
 
-    def names(self, scene: TreeScene) -> tuple[str, ...]:
-        """Of the points, if they have any."""
-        table = scene.data.dataset
-        rows = np.searchsorted(table.ids, scene.data.train.ids) if table.row_names else ()
-        return tuple(table.row_names[row] for row in rows)
-
     def under(self, scene: TreeScene) -> list[Mark]:
         labels, (xy, pixel) = scene.model.labels, self.places(scene)
         sizes = np.bincount(labels)
@@ -122,7 +117,7 @@ class HierarchyDemo(Demo[A, Hierarchy]):
         elif latest is not None:
             inside = groups[two_parts(model, latest)[1][:1]]
             marks.append(Points("latest inside", feet[inside], "ink", "ring", 17))
-        folded, names = leaves < len(labels), self.names(scene)
+        folded, names = leaves < len(labels), point_names(scene)
         ids = scene.data.train.ids[examples] if scene.fit.problem and not folded else None
         dot = float(np.clip((scene.size[0] - 76) / leaves - 1, 2, 8))
         marks.append(Points("leaves", feet, slots, size=dot, rows=ids, hover=folded))

@@ -15,7 +15,7 @@ from playground.demos.kinds.cluster_colors import cluster_slots
 from playground.demos.kinds.clusterer import cluster_legend, cluster_name, cluster_regions
 from playground.demos.scene import Scene
 from playground.engine.base import Array
-from playground.engine.clustering.mean_shift import MeanShift, MeanShiftModel
+from playground.engine.clustering.mean_shift import CELL, CROWD, MeanShift, MeanShiftModel
 from playground.engine.density.kde import KernelDensity
 from playground.engine.settings import Settings, setting
 from playground.figure.colors import class_color
@@ -140,6 +140,8 @@ class MeanShiftDemo(Demo[MeanShift, MeanShiftModel]):
         notes, n = scene.model.notes, len(scene.model.X)
         if n > MOST_TRAILS:
             notes += (f"Trails are drawn for one point in {-(-n // MOST_TRAILS)}.",)
+        if n > CROWD:
+            notes += (f"Walkers closer than h/{1 / CELL:.0f} move as one.",)
         if n > MOST_FOR_BASINS and scene.options.basins:
             notes += (f"Past {MOST_FOR_BASINS} points, a place is tinted like its nearest point.",)
         return notes

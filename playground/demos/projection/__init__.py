@@ -1,5 +1,9 @@
 """Projection."""
 
 from playground.demos.demo import AnyDemo
+from playground.demos.projection.factorization import FactorizationDemo
+from playground.demos.projection.mds import MDSDemo
+from playground.demos.projection.pca import PCADemo
+from playground.demos.projection.svd import SVDDemo
 
-DEMOS: tuple[AnyDemo, ...] = ()
+DEMOS: tuple[AnyDemo, ...] = (PCADemo(), SVDDemo(), FactorizationDemo(), MDSDemo())

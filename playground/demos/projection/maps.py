@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from playground.data.distance_matrix import DistanceMatrix
+from playground.demos.scene import AnyScene
 from playground.engine.base import Array
 from playground.figure.frame import Frame
 from playground.figure.marks import Mark, Rect, Text
@@ -11,6 +13,15 @@ from playground.figure.viewport import padded
 MOST_NAMES = 60
 # Where a name may go, in order of preference: its anchor, and the way out from its point.
 _SIDES = (((0.5, 1.0), (0, -1)), ((0.5, 0.0), (0, 1)), ((0.0, 0.5), (1, 0)), ((1.0, 0.5), (-1, 0)))
+
+
+def point_names(scene: AnyScene) -> tuple[str, ...]:
+    """Of a distance matrix's rows, or of a table's training rows if they have any."""
+    if isinstance(scene.fit.input, DistanceMatrix):
+        return scene.fit.input.names
+    table = scene.data.dataset
+    rows = np.searchsorted(table.ids, scene.data.train.ids) if table.row_names else ()
+    return tuple(table.row_names[row] for row in rows)
 
 
 def map_window(xy: Array) -> Rect:

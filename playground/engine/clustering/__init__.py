@@ -8,6 +8,7 @@ from playground.engine.clustering.kmeans import KMeans
 from playground.engine.clustering.mean_shift import MeanShift
 from playground.engine.clustering.mixture import GaussianMixture
 from playground.engine.clustering.online import OnlineKMeans
+from playground.engine.clustering.quantization import VectorQuantizer
 
 __all__ = [
     "DBSCAN",
@@ -18,4 +19,5 @@ __all__ = [
     "KernelKMeans",
     "MeanShift",
     "OnlineKMeans",
+    "VectorQuantizer",
 ]

@@ -110,8 +110,8 @@ def _reassign(
     K: Array, weights: Array, notes: tuple[str, ...], **shared: Any
 ) -> Iterator[KernelKMeansModel]:
     rows, clusters, labels = np.arange(len(K)), np.arange(weights.shape[1]), np.full(len(K), -1)
+    members, sums, products = np.zeros_like(weights), np.zeros_like(weights), K @ weights
     for iteration in range(1, MOST_ITERATIONS + 1):
-        products = K @ weights
         lengths = (weights * products).sum(axis=0)
         scores = lengths - 2 * products
         nearest = scores.argmin(axis=1)
@@ -125,9 +125,13 @@ def _reassign(
         )  # fmt: skip
         if not changed:
             return
-        members = labels[:, None] == clusters
+        before, members = members, (labels[:, None] == clusters).astype(float)
         # An empty cluster restarts at the worst-served point.
         for empty in np.flatnonzero(~members.any(axis=0)):
             worst = costs.argmax()
-            members[worst, empty], costs[worst] = True, -1
-        weights = members / members.sum(axis=0)
+            members[worst, empty], costs[worst] = 1, -1
+        # K @ members, from only the rows that changed if those are few.
+        moved = np.flatnonzero((members != before).any(axis=1))
+        few = 4 * len(moved) < len(K)
+        sums = sums + K[moved].T @ (members - before)[moved] if few else K @ members
+        weights, products = members / members.sum(axis=0), sums / members.sum(axis=0)

@@ -20,6 +20,7 @@ from playground.engine.base import (
     spread,
     training_rows,
 )
+from playground.engine.density.histogram import row_keys
 from playground.engine.distances import in_blocks, squared_distances
 from playground.engine.settings import setting
 
@@ -27,10 +28,19 @@ from playground.engine.settings import setting
 # A flat window stalls on small bumps, so its peaks count as one from twice as far.
 STILL, SAME_PEAK = 1e-3, 0.5
 MOST_ITERATIONS = 500
+CROWD, CELL = 500, 1 / 50  # in a larger crowd, walkers in one cell this wide move as one
 
 
 def shift(walkers: Array, X: Array, kernel: str) -> Array:
     """The weighted mean of X around each walker. Both are in units of the bandwidth."""
+    if len(walkers) <= CROWD:
+        return _local_means(walkers, X, kernel)
+    cells = row_keys(np.floor(walkers / CELL) + 0.0)
+    _, leaders, groups = np.unique(cells, return_index=True, return_inverse=True)
+    return np.take(_local_means(walkers[leaders], X, kernel), groups, axis=0)
+
+
+def _local_means(walkers: Array, X: Array, kernel: str) -> Array:
     moved, padded = walkers.copy(), np.column_stack([X, np.ones(len(X))])
     for part in in_blocks(len(walkers), len(X), cells=50_000):
         squares = squared_distances(walkers[part], X)

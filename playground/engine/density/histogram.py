@@ -18,7 +18,7 @@ def bins_of(X: Array, origin: Array, width: float) -> Array:
     return np.asarray(np.floor((X - origin) / width + rounding) + 0.0)
 
 
-def _keys(bins: Array) -> Array:
+def row_keys(bins: Array) -> Array:
     """Each row as one value that can be sorted and searched."""
     return np.ascontiguousarray(bins).view(f"V{8 * bins.shape[1]}").ravel()
 
@@ -36,7 +36,7 @@ class HistogramModel(Estimate):
         return np.asarray(self.origin + self.width * self.bins)
 
     def count_at(self, X: ArrayLike) -> Array:
-        known, asked = _keys(self.bins), _keys(bins_of(as_rows(X), self.origin, self.width))
+        known, asked = row_keys(self.bins), row_keys(bins_of(as_rows(X), self.origin, self.width))
         places = np.searchsorted(known, asked) % len(known)
         return np.where(known[places] == asked, self.counts[places], 0)
 
@@ -69,5 +69,5 @@ class Histogram(Algorithm[HistogramModel]):
         width = self.width or 3.5 * typical_deviation(X) * n ** (-1 / (d + 2))
         origin = np.append(self.origin[:d], X.min(axis=0)[len(self.origin) :])
         bins = bins_of(X, origin, width)
-        _, first, counts = np.unique(_keys(bins), return_index=True, return_counts=True)
+        _, first, counts = np.unique(row_keys(bins), return_index=True, return_counts=True)
         yield HistogramModel(origin=origin, width=width, bins=bins[first], counts=counts)

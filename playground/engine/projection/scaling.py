@@ -18,15 +18,16 @@ def classical_scaling(D: Array, dimensions: int = 2) -> Array:
 
     B's top eigenvectors, scaled by the roots of their eigenvalues, are the coordinates.
     """
-    from scipy.linalg import eigh
-
-    n, unit = len(D), float(D.max()) or 1.0
+    unit = float(D.max()) or 1.0
     B = -0.5 * (D / unit) ** 2
     B -= B.mean(axis=0)
     B -= B.mean(axis=1, keepdims=True)
-    values, vectors = (
-        np.linalg.eigh(B) if n < 200 else eigh(B, subset_by_index=(n - dimensions, n - 1))
-    )
+    if len(D) > 500 and B.any():
+        from scipy.sparse.linalg import eigsh
+
+        values, vectors = eigsh(B, dimensions, which="LA", v0=np.cos(np.arange(len(D))))
+    else:
+        values, vectors = np.linalg.eigh(B)
     values, vectors = values[::-1][:dimensions], vectors.T[::-1][:dimensions]
     lengths = np.sqrt(np.where(values > 1e-12 * values[0], values, 0))
     return np.pad(unit * lengths * signed(vectors).T, ((0, 0), (0, dimensions - len(values))))

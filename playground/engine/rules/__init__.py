@@ -1,3 +1,5 @@
 """Association rules."""
 
-__all__: list[str] = []
+from playground.engine.rules.apriori import Apriori
+
+__all__ = ["Apriori"]

@@ -1,0 +1,152 @@
+"""Vector quantization: a picture redrawn from a small codebook."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground.data.picture import Picture
+from playground.demos.clustering.centers import restart_buttons
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.problem import Rows
+from playground.demos.scene import Fit, Scene
+from playground.engine.base import Array
+from playground.engine.clustering.quantization import Quantized, VectorQuantizer
+from playground.figure.colors import Ramp, Rgb
+from playground.figure.edits import DragToNearest
+from playground.figure.marks import Handles, Lines, Mark, Points, Text
+from playground.figure.panels import CANVAS, Answer, Axis, Button, ImageGrid, Panel, Plot
+from playground.figure.text import count, fixed, percent
+
+QuantizerScene = Scene[VectorQuantizer, Quantized]
+TRIED = (2, 4, 8, 16, 32, 64, 128)
+
+
+def _codes(scene: QuantizerScene) -> Array:
+    return scene.cached("codes", scene.model.encode)
+
+
+def _share(model: Quantized) -> float:
+    """Of the original's size, at 8 bits a number."""
+    return model.bits / (8 * model.pixels.size)
+
+
+def _dark_to_light(scene: QuantizerScene) -> Array:
+    """By the last step's codes, so that each keeps its place as it changes."""
+    return np.argsort(scene.last.codebook.sum(axis=(1, 2, 3)), kind="stable")
+
+
+class QuantizerDemo(Demo[VectorQuantizer, Quantized]):
+    id = "vector-quantization"
+    title = "Vector quantization"
+    algorithm = VectorQuantizer
+    inputs = (Picture,)
+    example = Example("coffee")
+    first_panels = ("codebook", "size-against-error", "errors")
+    pace = 2.0
+    explanation = Explanation(
+        "Treat each pixel’s color, or each small patch, as a point, and run k-means. The centers "
+        "are a codebook, and the picture is stored as one index per point. More codes give less "
+        "error but need more bits. File ▸ Open takes your own picture.",
+        r"\text{bits} = N \lceil \log_2 k \rceil + 8 k d",
+        (
+            "Point at a code to see where it is used.",
+            "Drag along the size curve to k = 32. The error falls and the size grows.",
+            "Quantize patches. The picture is far smaller, but blocky.",
+        ),
+    )
+
+    def run(
+        self, fit: Fit[VectorQuantizer], algorithm: VectorQuantizer, start: Quantized | None
+    ) -> Iterator[Quantized]:
+        assert isinstance(fit.input, Picture)
+        return algorithm.steps(fit.input.pixels, rng=fit.rng("fit"))
+
+    def _pair(self, scene: QuantizerScene, redrawn: Array, caption: str) -> ImageGrid:
+        model = scene.model
+        return ImageGrid(
+            (Rgb(model.pixels), Rgb(redrawn)),
+            ("original", caption),
+            title=self.title,
+            stats=(
+                ("RMSE", fixed(model.error(_codes(scene)), 1)),
+                ("size", percent(_share(model))),
+            ),
+        )
+
+    def canvas(self, scene: QuantizerScene) -> Panel:
+        model = scene.model
+        noun = ("color", "colors") if model.side == 1 else ("patch", "patches")
+        return self._pair(scene, model.decode(_codes(scene)), count(len(model.codebook), *noun))
+
+    def buttons(self, scene: QuantizerScene) -> tuple[Button, ...]:
+        return restart_buttons(scene)
+
+    def caption(self, scene: QuantizerScene) -> str:
+        model = scene.model
+        lead = f"Round {scene.step}: each code moved to the mean of what it stands for"
+        if not scene.step:
+            lead = f"Start: {count(len(model.codebook), 'code')} picked from the picture at random"
+        elif model.converged:
+            lead = f"Settled after {count(scene.step, 'round')}"
+        return (
+            f"{lead}. The error is {fixed(model.error(_codes(scene)), 1)} levels of 255, at "
+            f"{count(-(-model.bits // 8), 'byte')} instead of {model.pixels.size:,}."
+        )
+
+    @panel("Codebook")
+    def codebook(self, scene: QuantizerScene) -> Panel:
+        return ImageGrid(tuple(map(Rgb, scene.model.codebook[_dark_to_light(scene)])), hover=True)
+
+    def hover(self, scene: QuantizerScene, key: str, index: int) -> Answer:
+        model, codes = scene.model, _codes(scene)
+        code = _dark_to_light(scene)[index]
+        faded = 225 + 0.1 * model.codebook
+        faded[code] = model.codebook[code]
+        lit = self._pair(scene, replace(model, codebook=faded).decode(codes), "where it is used")
+        sentence = f"This code draws {percent(np.mean(codes == code))} of the picture."
+        return Answer(sentence, panels={CANVAS: lit})
+
+    @panel("Size against error")
+    def size_against_error(self, scene: QuantizerScene) -> Iterator[Panel | None]:
+        own, found = scene.algorithm.k, []
+        ks = np.array(sorted({*TRIED, own}))
+        for k in ks.tolist():
+            model = scene.model
+            if k != own:
+                for step in self.run(scene.fit, replace(scene.algorithm, k=k), None):
+                    model = step
+                    yield None
+            found.append((100 * _share(model), model.error(model.encode())))
+        line = np.array(found)
+        drag = DragToNearest("k", line * [1, np.nan], ks)
+        marks: list[Mark] = [
+            Lines("curve", line, "accent"),
+            Points("tried", line, "accent", size=6),
+            Text("k", line, tuple(map(str, ks)), "muted", 10, anchor=(0, 1), offset=(3, -3)),
+            Handles("now", line[ks == own], (drag,), size=13),
+        ]
+        size, error = line.max(axis=0)
+        yield Plot(
+            marks, Axis("size, % of the original", (0, 1.15 * size)),
+            Axis("RMSE", (0, 1.2 * error or 1)), drag=drag,
+        )  # fmt: skip
+
+    @panel("Where it errs")
+    def errors(self, scene: QuantizerScene) -> Panel:
+        model = scene.model
+        errors = np.sqrt(((model.decode(_codes(scene)) - model.pixels) ** 2).mean(axis=2))
+        return ImageGrid((Ramp(errors / 64),), ("full color is 64 levels or more",))
+
+    def metrics(self, scene: QuantizerScene, rows: Rows | None) -> dict[str, Any]:
+        return {"rmse": scene.model.error(_codes(scene))}
+
+    def report(self, scene: QuantizerScene) -> dict[str, Any]:
+        model = scene.model
+        return {
+            "codebook": model.codebook.reshape(len(model.codebook), -1).astype(int),
+            "bits": model.bits,
+            "original_bits": 8 * model.pixels.size,
+        }

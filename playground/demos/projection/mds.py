@@ -1,0 +1,196 @@
+"""Multidimensional scaling: a map made from distances alone, whose places can be dragged."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.data.distance_matrix import DistanceMatrix
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import legend_entry, point_size, row_slots, step_plot
+from playground.demos.problem import Rows
+from playground.demos.projection.maps import (
+    MOST_NAMES,
+    map_pixel,
+    map_plot,
+    map_window,
+    name_tags,
+    point_names,
+)
+from playground.demos.scene import Fit, Scene
+from playground.engine.base import Array
+from playground.engine.projection.mds import MDS, MDSModel
+from playground.engine.settings import Settings, setting
+from playground.figure.colors import class_color
+from playground.figure.edits import ClearInterventions, Drag, Edit, Intervention, NewSeed
+from playground.figure.marks import Handles, Lines, Mark, Points, Rect, Segments, curve
+from playground.figure.panels import CANVAS, Answer, Axis, Button, Panel, Plot
+from playground.figure.text import count, fixed, number
+
+MDSScene = Scene[MDS, MDSModel]
+MOST_PAIRS = 1500
+
+
+@dataclass(frozen=True, kw_only=True)
+class MDSOptions(Settings):
+    flip_x: bool = setting(
+        False, "Flip left and right", "Distances cannot tell a map from its mirror."
+    )
+    flip_y: bool = setting(False, "Flip up and down", "Distances cannot tell which way is up.")
+
+
+@dataclass(frozen=True, eq=False)
+class DragPlace(Drag):
+    """Moves the point that is nearest to where the drag began."""
+
+    step: int
+    places: Array
+
+    def edit(self, path: Array) -> Edit:
+        index = int(np.hypot(*(self.places - path[0]).T).argmin())
+        return Intervention(self.step, "place", (index, *path[-1].tolist()))
+
+
+def _pairs(scene: MDSScene) -> tuple[Array, Array, Array]:
+    """Both ends and the given distance of every pair, or of a seeded sample of them."""
+
+    def choose() -> tuple[Array, Array, Array]:
+        n, given = len(scene.model.embedding), scene.fit.input
+        if n * (n - 1) // 2 <= MOST_PAIRS:
+            a, b = np.triu_indices(n, 1)
+        else:
+            a, apart = scene.fit.rng("pairs").integers([[0], [1]], n, (2, MOST_PAIRS))
+            b = (a + apart) % n
+        if isinstance(given, DistanceMatrix):
+            return a, b, given.values[a, b]
+        return a, b, np.linalg.norm(scene.data.train.X[a] - scene.data.train.X[b], axis=1)
+
+    return scene.fit.memo("pairs", choose)
+
+
+def _window(scene: MDSScene) -> Rect:
+    """Room for the whole run up to the first drag, so that the map holds still."""
+    until = min([len(scene.history), *(change.step for change in scene.fit.interventions)]) - 1
+    visited = [model.embedding for _, model in scene.history.sample(4, max(0, until))]
+    x0, y0, x1, y1 = map_window(np.vstack(visited))
+    if not scene.preview:
+        x0, y0 = np.minimum((x0, y0), scene.last.embedding.min(axis=0)).tolist()
+        x1, y1 = np.maximum((x1, y1), scene.last.embedding.max(axis=0)).tolist()
+    x0, x1 = (x1, x0) if scene.options.flip_x else (x0, x1)
+    y0, y1 = (y1, y0) if scene.options.flip_y else (y0, y1)
+    return x0, y0, x1, y1
+
+
+class MDSDemo(Demo[MDS, MDSModel]):
+    id = "mds"
+    title = "Multidimensional scaling"
+    algorithm = MDS
+    options = MDSOptions
+    inputs = (DistanceMatrix,)
+    example = Example("european-cities")
+    first_panels = ("shepard", "stress")
+    pace = 6.0
+    explanation = Explanation(
+        "Given only distances δ, place points so that their distances d match. Classical scaling "
+        "(Torgerson) solves an eigenproblem. Metric scaling lowers the stress step by step; some "
+        "texts call that classical too. Ordinal scaling keeps only the order: its targets are any "
+        "rising function f of δ. Stress is Kruskal’s stress-1.",
+        r"\text{stress} = \sqrt{\frac{\sum (f(\delta) - d)^2}{\sum d^2}}",
+        (
+            "Drag a city away, then play. Its distances pull it back.",
+            "Start at random, rewind and play. A map emerges, perhaps turned or mirrored.",
+            "Choose Ordinal. The Shepard line becomes a staircase, and the stress falls.",
+        ),
+    )
+
+    def run(self, fit: Fit[MDS], algorithm: MDS, start: MDSModel | None) -> Iterator[MDSModel]:
+        if isinstance(fit.input, DistanceMatrix):
+            return algorithm.steps_from_distances(fit.input.values, fit.rng("fit"), start)
+        return super().run(fit, algorithm, start)
+
+    def intervene(self, fit: Fit[MDS], model: MDSModel, change: Intervention) -> MDSModel:
+        index, x, y = change.value
+        embedding = model.embedding.copy()
+        embedding[int(index) : int(index) + 1] = x, y
+        return replace(model, embedding=embedding)
+
+    def canvas(self, scene: MDSScene) -> Panel:
+        xy, window, data = scene.model.embedding, _window(scene), scene.fit.problem
+        drag, marks = DragPlace(scene.step + 1, xy), list[Mark]()
+        if len(xy) <= MOST_NAMES:
+            # Since the latest drag, whose jump is not a move of the algorithm's.
+            since = max([0, *(c.step for c in scene.fit.interventions if c.step <= scene.step)])
+            visited = [m.embedding for at, m in scene.history.sample(80, scene.step) if at >= since]
+            trails = np.stack([*visited, np.full_like(xy, np.nan)], axis=1).reshape(-1, 2)
+            marks.append(Lines("trails", trails, "faint", 1.2))
+        if data:
+            slots = row_slots(data, data.train)
+            marks += map(legend_entry, data.classes, data.slots.tolist())
+            marks.append(Points("places", xy, slots, slots, point_size(data), rows=data.train.ids))
+        elif len(xy) <= MOST_NAMES:
+            marks.append(Handles("places", xy, (drag,) * len(xy), size=11))
+        else:
+            marks.append(Points("places", xy, "accent", size=6))
+        marks += name_tags(xy, point_names(scene), map_pixel(window, scene.size))
+        plot = map_plot(marks, window, (("stress", fixed(scene.model.stress, 4)),))
+        return replace(plot, drag=drag if data or len(xy) > MOST_NAMES else None)
+
+    def buttons(self, scene: MDSScene) -> tuple[Button, ...]:
+        buttons = []
+        if scene.algorithm.init == "random" and scene.algorithm.method != "classical":
+            buttons.append(Button("New start", "Draw other random starting places.", NewSeed()))
+        if scene.fit.interventions:
+            buttons.append(
+                Button("Forget my moves", "Run without your drags.", ClearInterventions())
+            )
+        return tuple(buttons)
+
+    def caption(self, scene: MDSScene) -> str:
+        model, algorithm = scene.model, scene.algorithm
+        stress, places = fixed(model.stress, 4), count(len(model.embedding), "point")
+        if scene.intervention:
+            return f"You moved a point, and the stress is {stress}. Play to let the map settle."
+        if algorithm.method == "classical":
+            return f"Classical scaling placed {places} by two eigenvectors. The stress is {stress}."
+        if not scene.step:
+            how = "at random" if algorithm.init == "random" else "by classical scaling"
+            return f"Start: {places} placed {how}. The stress is {stress}."
+        powered = (algorithm.method, algorithm.transform) == ("metric", "power")
+        power = f" The fitted power is {number(model.power)}." if powered else ""
+        lead = "Converged" if model.converged else "Every pair pushed or pulled toward its distance"
+        return f"{lead}: stress {stress}, and raw stress {number(model.raw_stress, 4)}.{power}"
+
+    @panel("Shepard plot", span=2)
+    def shepard(self, scene: MDSScene) -> Panel:
+        (a, b, given), xy = _pairs(scene), scene.model.embedding
+        pairs, every = curve(given, np.hypot(*(xy[a] - xy[b]).T)), len(xy) * (len(xy) - 1) // 2
+        marks = [
+            Points("pairs", pairs, "accent", size=4.5, alpha=0.5, hover=True),
+            Lines("function", scene.model.function, class_color(1), 2),
+        ]
+        shown = f"{len(a):,}" if len(a) == every else f"a sample of {len(a):,}"
+        return Plot(marks, Axis("given distance δ"), Axis("on the map"), stats=(("pairs", shown),))
+
+    def hover(self, scene: MDSScene, key: str, index: int) -> Answer:
+        (a, b, given), xy = (each[index] for each in _pairs(scene)), scene.model.embedding
+        names = point_names(scene)
+        who = f"{names[a]} and {names[b]}" if names else "These two points"
+        mapped = np.hypot(*xy[a] - xy[b])
+        sentence = f"{who} are {number(given, 4)} apart, and {number(mapped, 4)} on the map."
+        return Answer(sentence, marks={CANVAS: [Segments("pair", xy[[a]], xy[[b]], "ink", 2.0)]})
+
+    @panel("Stress", live=False)
+    def stress(self, scene: MDSScene) -> Panel:
+        stresses = Lines("stress", scene.series(lambda model: model.stress), "accent")
+        return step_plot(scene, [stresses], Axis("stress-1"))
+
+    def metrics(self, scene: MDSScene, rows: Rows | None) -> dict[str, Any]:
+        """Held-out rows are not on the map."""
+        on_map = rows is None or rows is scene.data.train
+        scores = {"stress": scene.model.stress, "raw_stress": scene.model.raw_stress}
+        return scores if on_map else dict.fromkeys(scores)
+
+    def report(self, scene: MDSScene) -> dict[str, Any]:
+        return {"embedding": scene.model.embedding, "names": point_names(scene) or None}

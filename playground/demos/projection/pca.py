@@ -1,0 +1,293 @@
+"""PCA: a line to turn in a plane; scores, loadings and reconstructions for anything wider."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.data.roles import default_features
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.density.shading import is_plane
+from playground.demos.kinds.canvas import legend_entry, point_size, row_slots
+from playground.demos.problem import Rows
+from playground.demos.projection import pca_line
+from playground.demos.projection.maps import name_tags
+from playground.demos.scene import Fit, Scene
+from playground.engine.base import Array
+from playground.engine.errors import InputError
+from playground.engine.projection.pca import PCA, PCAModel
+from playground.engine.settings import Settings, setting
+from playground.figure.colors import Ramp
+from playground.figure.edits import DragSettings, SetInput, SetSettings
+from playground.figure.frame import Frame
+from playground.figure.marks import Boxes, Handles, Lines, Mark, Points, bars, curve
+from playground.figure.panels import Answer, Axis, Button, ImageGrid, Panel, Plot, Table
+from playground.figure.text import count, fixed, number, percent
+from playground.figure.viewport import padded
+
+SENTENCES = (
+    "cats chase mice. mice fear cats. dogs chase cats. stocks rise fast. "
+    "stocks fall fast. prices rise and fall."
+)
+MOST_SENTENCES, MOST_BARS, MOST_CLICKS = 40, 64, 5000
+
+
+@dataclass(frozen=True, kw_only=True)
+class PointsOrSentences(PCA):
+    source: str = setting(
+        "points", "Of", "The table’s rows, or the word counts of typed sentences.",
+        choices={"points": "Points", "sentences": "Sentences"},
+    )  # fmt: skip
+    sentences: str = setting(
+        SENTENCES, "Sentences", "A few sentences, each ended by a period.",
+        max=5000, when={"source": ("sentences",)},
+    )  # fmt: skip
+
+
+@dataclass(frozen=True, kw_only=True)
+class PCAOptions(Settings):
+    angle: float | None = setting(
+        None, "Line’s angle", "With two features, the line to project on, in degrees.",
+        kind="float", min=0, max=180, none="best", when={"source": ("points",)},
+    )  # fmt: skip
+    keep: int = setting(
+        1, "Components kept", "How many components rebuild a row.", min=0, max=2000, slider=(0, 30)
+    )
+    row: int = setting(
+        1, "Row rebuilt", "Which row the reconstruction shows. Or click a score.",
+        min=1, max=1_000_000, slider=(1, 100), advanced=True,
+    )  # fmt: skip
+
+
+PCAScene = Scene[PointsOrSentences, PCAModel]
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """The matrix that is analyzed."""
+
+    X: Array
+    features: tuple[str, ...]
+    sentences: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, fit: Fit[PointsOrSentences]) -> "Subject":
+        if fit.algorithm.source == "points":
+            return cls(fit.data.train.X, fit.data.feature_names)
+        pieces = (piece.strip() for piece in re.split(r"[.!?;\n]", fit.algorithm.sentences))
+        sentences = tuple(piece for piece in pieces if re.search(r"\w", piece))
+        if not 2 <= len(sentences) <= MOST_SENTENCES:
+            raise InputError(f"Type from 2 to {MOST_SENTENCES} sentences, each ended by a period.")
+        bags = [Counter(re.findall(r"\w+(?:['’]\w+)?", each.casefold())) for each in sentences]
+        words = tuple(word for word, _ in sum(bags, Counter[str]()).most_common())
+        return cls(
+            np.array([[bag[word] for word in words] for bag in bags], float), words, sentences
+        )
+
+    @property
+    def picture_shape(self) -> tuple[int, int] | None:
+        """If the features are a whole grid of pixels named r1c1, r1c2, …"""
+        places = [re.fullmatch(r"r(\d+)c(\d+)", name) for name in self.features]
+        cells = [(int(place[1]), int(place[2])) for place in places if place]
+        rows, columns = (len({cell[axis] for cell in cells}) for axis in (0, 1))
+        whole = rows * columns == len(places) > 4 and cells == sorted(cells)
+        return (rows, columns) if whole else None
+
+
+def _subject(scene: PCAScene) -> Subject:
+    return scene.fit.memo("subject", lambda: Subject.of(scene.fit))
+
+
+def _in_plane(scene: PCAScene) -> bool:
+    return scene.algorithm.source == "points" and is_plane(scene.data)
+
+
+def _kept(scene: PCAScene) -> int:
+    return int(min(scene.options.keep, len(scene.model.components)))
+
+
+def _row(scene: PCAScene) -> int:
+    return int(min(scene.options.row, len(_subject(scene).X))) - 1
+
+
+class PCADemo(Demo[PointsOrSentences, PCAModel]):
+    id = "pca"
+    title = "Principal components"
+    algorithm = PointsOrSentences
+    options = PCAOptions
+    example = Example("stretched-blobs:n=60,classes=1")
+    first_panels = ("variance", "loadings", "reconstruction")
+    explanation = Explanation(
+        "Center the points and project them on a line. The variance along it and the mean squared "
+        "residual always add up to the same total, so the line that keeps most loses least. It is "
+        "the covariance’s top eigenvector. Each later component is the best at right angles.",
+        r"\Sigma \, v = \lambda \, v",
+        (
+            "Drag the line around, then snap it. No angle keeps more variance.",
+            "Choose Digits and use all columns. Keep more components to sharpen a digit.",
+            "Choose Sentences. The first component tells animals from money.",
+        ),
+    )
+
+    def run(
+        self, fit: Fit[PointsOrSentences], algorithm: PointsOrSentences, start: PCAModel | None
+    ) -> Iterator[PCAModel]:
+        return algorithm.steps(Subject.of(fit).X)
+
+    def canvas(self, scene: PCAScene) -> Panel:
+        return pca_line.line_canvas(scene) if _in_plane(scene) else self.scores(scene)
+
+    @panel("Scores")
+    def scores(self, scene: PCAScene) -> Panel:
+        model, subject, data = scene.model, _subject(scene), scene.data
+        xy = np.pad(model.transform(subject.X, 2), ((0, 0), (0, 1)))[:, :2]
+        shares = [*model.explained_variance_ratio, 0.0]
+        margin = 0.2 if subject.sentences else 0.08
+        x, y = (
+            Axis(f"PC{i + 1} ({percent(shares[i], 0)})", padded(xy[:, i], margin)) for i in (0, 1)
+        )
+        plot = Plot([], x, y, equal=bool(model.variances[1:2].any()))
+        marks: list[Mark] = []
+        if subject.sentences:
+            names = tuple(f"{i + 1}. {each[:28]}" for i, each in enumerate(subject.sentences))
+            marks += [
+                Points("scores", xy, "accent", size=10),
+                *name_tags(xy, names, Frame.of(plot, scene.size).view.pixel),
+            ]
+        else:
+            slots, rows = (
+                row_slots(data, data.train),
+                range(len(xy) if len(xy) <= MOST_CLICKS else 0),
+            )
+            clicks = tuple(SetSettings({"row": row + 1}) for row in rows)
+            size = point_size(data) * (1 if scene.size[1] > 250 else 0.5)
+            marks += [
+                *map(legend_entry, data.classes, data.slots.tolist()),
+                Points("scores", xy, slots, slots, size, rows=data.train.ids, clicks=clicks),
+                Points("rebuilt", xy[[_row(scene)]], "ink", "ring", size + 9),
+            ]
+        return replace(plot, marks=marks)
+
+    def buttons(self, scene: PCAScene) -> tuple[Button, ...]:
+        buttons, table = [], scene.data.dataset
+        if _in_plane(scene) and scene.options.angle is not None:
+            snap = SetSettings({"angle": None})
+            buttons.append(Button("Snap", "Turn the line to the first eigenvector.", snap))
+        every = default_features(table, categories=False)
+        if scene.algorithm.source == "points" and len(every) > len(scene.data.features):
+            wide = SetInput(replace(table, features=every))
+            buttons.append(Button("Use all columns", f"Analyze all {len(every):,} of them.", wide))
+        return tuple(buttons)
+
+    def caption(self, scene: PCAScene) -> str:
+        model, subject = scene.model, _subject(scene)
+        shares = model.explained_variance_ratio
+        if not model.variances.any():
+            return "The rows are all the same, so there is no variance to explain."
+        if _in_plane(scene):
+            (kept, lost), angle = pca_line.kept_and_lost(scene), pca_line.line_angle(scene)
+            verdict = "This is the first eigenvector: no line keeps more."
+            if scene.options.angle is not None:
+                verdict = (
+                    f"The best, at {pca_line.best_angle(scene):.1f}°, keeps {percent(shares[0])}."
+                )
+            return (
+                f"At {angle:.1f}° the line keeps a variance of {number(kept)}, which is "
+                f"{percent(kept / (kept + lost))}, and leaves a residual of {number(lost)}. "
+                f"{verdict}"
+            )
+        noun = "word" if subject.sentences else "feature"
+        needed = int(np.searchsorted(np.cumsum(shares), 0.95 - 1e-12)) + 1
+        return (
+            f"Of the variance in {count(len(subject.features), noun)}, "
+            f"the picture shows {percent(shares[:2].sum())}. Keeping 95% takes "
+            f"{count(needed, 'component')}."
+        )
+
+    def why(self, scene: PCAScene, xy: Array) -> Answer:
+        scores = scene.model.transform(scene.data.to_model(xy[None]))[0] if _in_plane(scene) else ()
+        parts = [f"{number(score)} on PC{index + 1}" for index, score in enumerate(scores)]
+        return Answer(f"From the mean, this place scores {' and '.join(parts)}." if parts else "")
+
+    @panel("Variance")
+    def variance(self, scene: PCAScene) -> Panel:
+        if _in_plane(scene):
+            return pca_line.variance_against_angle(scene)
+        return replace(self.scree(scene), title="Scree plot")
+
+    @panel("Scree plot")
+    def scree(self, scene: PCAScene) -> Panel:
+        shares = 100 * np.nan_to_num(scene.model.explained_variance_ratio)
+        shown, keep = shares[:MOST_BARS], _kept(scene)
+        x, cursor = np.arange(len(shown)) + 1.0, np.array([[keep, 0]])
+        marks = [
+            Boxes("shares", bars(x, shown), tuple("accent" if at <= keep else "faint" for at in x)),
+            Lines("so far", curve(x, np.cumsum(shown)), "good"),
+            Handles("keep", cursor, (DragSettings("keep"),), "muted", 11, "vertical"),
+        ]
+        label = "component" if len(shown) == len(shares) else f"first {MOST_BARS} components"
+        return Plot(
+            marks, Axis(label, (-0.2, len(x) + 0.6), whole=True), Axis("% of variance", (0, 105)),
+            stats=(("kept", percent(shares[:keep].sum() / 100)),),
+        )  # fmt: skip
+
+    @panel("Loadings")
+    def loadings(self, scene: PCAScene) -> Panel:
+        model, subject = scene.model, _subject(scene)
+        if shape := subject.picture_shape:
+            rows = model.components[:8]
+            images = tuple(Ramp(row.reshape(shape) / np.abs(row).max(), "signed") for row in rows)
+            names = tuple(f"PC{index + 1}" for index in range(len(rows)))
+            return ImageGrid(images, names, title="Components")
+        loadings = model.components[:3].T
+        return Table(
+            tuple(tuple(fixed(value, 2) for value in row) for row in loadings),
+            tuple(f"PC{index + 1}" for index in range(loadings.shape[1])),
+            subject.features,
+            Ramp(0.6 * loadings.ravel(), "signed"),
+        )
+
+    @panel("Reconstruction")
+    def reconstruction(self, scene: PCAScene) -> Panel:
+        subject, row, keep = _subject(scene), _row(scene), _kept(scene)
+        if subject.sentences:
+            counts = subject.X.T
+            return Table(
+                tuple(tuple(f"{value:.0f}" for value in each) for each in counts),
+                tuple(str(index + 1) for index in range(len(subject.X))),
+                subject.features, "accent", 0.4 * counts.ravel() / counts.max(),
+                title="Word counts",
+            )  # fmt: skip
+        encoder, pair = scene.data.encoder, subject.X[[row, row]]
+        pair[1] = scene.model.reconstruct(pair[:1], keep)[0]
+        pair = pair if any(encoder.one_hot) else encoder.inverse(pair)
+        names = (f"row {row + 1:,}", f"from {count(keep, 'PC')}")
+        if shape := subject.picture_shape:
+            top = pair[0].max() or 1.0
+            return ImageGrid(tuple(Ramp(each.reshape(shape) / top, "ink") for each in pair), names)
+        return Table(tuple((number(a), number(b)) for a, b in pair.T), names, subject.features)
+
+    def metrics(self, scene: PCAScene, rows: Rows | None) -> dict[str, Any]:
+        subject = _subject(scene)
+        X = subject.X if subject.sentences or rows is None else rows.X
+        residuals = X - scene.model.reconstruct(X, _kept(scene))
+        return {"reconstruction_error": (residuals**2).sum(axis=1).mean()}
+
+    def report(self, scene: PCAScene) -> dict[str, Any]:
+        model = scene.model
+        return {
+            "components": model.components,
+            "explained_variance_ratio": model.explained_variance_ratio,
+            "variances": model.variances,
+            "mean": model.mean,
+            "columns": _subject(scene).features,
+        }
+
+    def equivalent(self, scene: PCAScene) -> Equivalent | None:
+        if scene.algorithm.source != "points":
+            return None
+        return Equivalent("from sklearn.decomposition import PCA\nmodel = PCA()", exact=False)

@@ -1,0 +1,167 @@
+"""The SVD: a picture at rank k, or a 2 × 2 matrix taken apart."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from playground.data.picture import Picture
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.problem import Rows
+from playground.demos.projection import svd_map
+from playground.demos.scene import Fit, Scene
+from playground.engine.base import Array
+from playground.engine.errors import InputError
+from playground.engine.projection.svd import SVD, SVDModel
+from playground.engine.settings import setting
+from playground.figure.colors import Ramp, Rgb
+from playground.figure.edits import DragSettings
+from playground.figure.marks import Handles, Lines, Mark, Points, curve
+from playground.figure.panels import Axis, ImageGrid, Panel, Plot
+from playground.figure.text import number, percent
+
+LUMINANCE = np.array([0.299, 0.587, 0.114])
+_OF_PICTURES = {"subject": ("picture",)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PictureOrMatrix(SVD):
+    rank: int = setting(
+        12, "Rank k", "How many terms to add up.", min=1, max=400, log=True, when=_OF_PICTURES
+    )
+    color: bool = setting(
+        False, "In color", "Decompose red, green and blue side by side, as one wide matrix.",
+        when=_OF_PICTURES,
+    )  # fmt: skip
+    subject: str = setting(
+        "picture", "Of", "A picture’s pixels, or a small matrix seen as a map of the plane.",
+        choices={"picture": "Picture", "matrix": "2 × 2 matrix"},
+    )  # fmt: skip
+    matrix: tuple[tuple[float, ...], ...] = setting(
+        ((1.5, 1.2), (0.2, 1.1)), "Matrix A", "Row by row, like 1, 2; 0, 1. Or drag its columns.",
+        kind="matrix", min=-1e6, max=1e6, when={"subject": ("matrix",)},
+    )  # fmt: skip
+
+
+SVDScene = Scene[PictureOrMatrix, SVDModel]
+
+
+def _matrix(fit: Fit[PictureOrMatrix]) -> Array:
+    assert isinstance(fit.input, Picture)
+    pixels = fit.input.pixels
+    return pixels.reshape(len(pixels), -1) if fit.algorithm.color else pixels @ LUMINANCE
+
+
+def _image(scene: SVDScene, matrix: Array) -> Rgb | Ramp:
+    if scene.algorithm.color:
+        return Rgb(matrix.reshape(len(matrix), -1, 3))
+    return Ramp(matrix / 255, "gray")
+
+
+def _is_map(scene: SVDScene) -> bool:
+    return scene.algorithm.subject == "matrix"
+
+
+def _against_rank(scene: SVDScene, values: Array, y: Axis) -> Plot:
+    """A value for each rank from 1, with a cursor that sets the rank."""
+    line, k = curve(np.arange(len(values)) + 1, values), scene.model.rank
+    cursor = np.array([[min(scene.algorithm.rank, len(values)), values[0]]])
+    marks: list[Mark] = [
+        Lines("all", line, "faint"),
+        Lines("kept", line[:k], "accent", 2.5),
+        Points("now", line[k - 1 : k], "accent", size=7),
+        Handles("rank", cursor, (DragSettings(x="rank"),), "muted", 11, "vertical"),
+    ]
+    return Plot(marks, Axis("k", (0.9, 1.2 * len(values)), log=True), y)
+
+
+class SVDDemo(Demo[PictureOrMatrix, SVDModel]):
+    id = "svd"
+    title = "Singular values (SVD)"
+    algorithm = PictureOrMatrix
+    inputs = (Picture,)
+    example = Example("cat")
+    first_panels = ("values", "terms", "error")
+    pace = 2.0
+    explanation = Explanation(
+        "Every matrix is a rotation, a stretch along the axes by its singular values σ, and "
+        "another rotation, perhaps with a mirroring. Equally, it is a sum of simple terms, each "
+        "one column times one row. The first k terms are the closest that any matrix of rank k "
+        "can come.",
+        r"A = U \Sigma V^T = \sum_i \sigma_i u_i v_i^T",
+        (
+            "Rewind and play. Rank 1 is only stripes; the face comes term by term.",
+            "Drag k to 40. The error falls below 5%, with under half the numbers.",
+            "Choose the 2 × 2 matrix, and drag one column onto the other. σ₂ falls to 0.",
+        ),
+    )
+
+    def run(
+        self, fit: Fit[PictureOrMatrix], algorithm: PictureOrMatrix, start: SVDModel | None
+    ) -> Iterator[SVDModel]:
+        if algorithm.subject == "picture":
+            return algorithm.steps(_matrix(fit))
+        if np.shape(algorithm.matrix) != (2, 2):
+            raise InputError("The matrix needs two rows of two numbers, like 1, 2; 0, 1.")
+        return repeat(replace(algorithm, rank=2).fit(algorithm.matrix), len(svd_map.STAGES))
+
+    def canvas(self, scene: SVDScene) -> Panel:
+        if _is_map(scene):
+            return svd_map.canvas(scene)
+        model, original = scene.model, _matrix(scene.fit)
+        return ImageGrid(
+            (_image(scene, original), _image(scene, model.approximation())),
+            ("original", f"rank {model.rank}"),
+            stats=(
+                ("error", percent(model.errors[model.rank])),
+                ("size", percent(model.numbers / original.size)),
+            ),
+        )
+
+    def caption(self, scene: SVDScene) -> str:
+        if _is_map(scene):
+            return svd_map.caption(scene)
+        model, k = scene.model, scene.model.rank
+        return (
+            f"Rank {k} adds the term with σ = {number(model.singular_values[k - 1])}. The relative "
+            f"error is {percent(model.errors[k])}, with {model.numbers:,} numbers instead of "
+            f"{len(model.U) * model.Vt.shape[1]:,}."
+        )
+
+    @panel("Singular values")
+    def values(self, scene: SVDScene) -> Panel:
+        if _is_map(scene):
+            return svd_map.matrix_table(scene)
+        values = scene.model.singular_values
+        top = values[0] or 1.0
+        span = (max(values[-1], 1e-4 * top) / 1.5, 1.5 * top)
+        return _against_rank(scene, values, Axis("σ", span, log=True))
+
+    @panel("The latest terms")
+    def terms(self, scene: SVDScene) -> Panel:
+        if _is_map(scene):
+            return svd_map.factors_table(scene)
+        model, images = scene.model, []
+        latest = range(max(0, model.rank - 4), model.rank)
+        for index in latest:
+            row = model.Vt[index].reshape(-1, 3 if scene.algorithm.color else 1).mean(axis=1)
+            term = np.outer(model.U[:, index], row)
+            images.append(Ramp(term / (np.abs(term).max() or 1.0), "signed"))
+        return ImageGrid(tuple(images), tuple(f"term {index + 1}" for index in latest))
+
+    @panel("Error against rank")
+    def error(self, scene: SVDScene) -> Panel:
+        if _is_map(scene):
+            return svd_map.stages_plot(scene)
+        return _against_rank(scene, 100 * scene.model.errors[1:], Axis("relative error, %"))
+
+    def metrics(self, scene: SVDScene, rows: Rows | None) -> dict[str, Any]:
+        return {"relative_error": scene.model.errors[scene.model.rank]}
+
+    def report(self, scene: SVDScene) -> dict[str, Any]:
+        model = scene.model
+        rest = {"u": model.U, "vt": model.Vt} if _is_map(scene) else {"numbers": model.numbers}
+        return {"singular_values": model.singular_values, "rank": model.rank, **rest}

@@ -1,0 +1,232 @@
+"""Apriori: the lattice level by level, baskets to type into, and rules to sort."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground.data.baskets import Baskets
+from playground.data.dataset import Dataset
+from playground.data.input import Input
+from playground.demos.declare import Example, Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.rules.lattice import lattice, places, rare_part
+from playground.demos.scene import Fit, Scene
+from playground.engine.errors import InputError
+from playground.engine.rules.apriori import Apriori, AprioriModel, AssociationRule, Itemset
+from playground.engine.settings import Settings, setting
+from playground.figure.edits import Edit, SetInput, SetSettings, Typing
+from playground.figure.panels import CANVAS, Answer, Panel, Table
+from playground.figure.text import count, fixed, percent
+
+AprioriScene = Scene[Apriori, AprioriModel]
+COLUMNS = {"if": "antecedent", "then": "consequent"} | {
+    name: name for name in ("support", "confidence", "lift")
+}
+MOST_ROWS = 500
+
+
+@dataclass(frozen=True, kw_only=True)
+class AprioriOptions(Settings):
+    sort: str = setting(
+        "lift", "Sort rules by", "Or click a column’s heading.",
+        choices={name: name.title() for name in COLUMNS},
+    )  # fmt: skip
+    ascending: bool = setting(False, "Lowest first", "Or click the same heading again.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AprioriOfTables(Apriori):
+    """A table's categories become items as they are, with no encoding."""
+
+    takes_categories = True
+    takes_missing = True
+
+
+@dataclass(frozen=True, eq=False)
+class TypeBasket(Typing):
+    baskets: Baskets
+
+    def edit(self, row: int, column: int, text: str) -> Edit:
+        row = row if row < MOST_ROWS else len(self.baskets)
+        return SetInput(self.baskets.with_basket(row, [item.strip() for item in text.split(",")]))
+
+
+def _categories(table: Dataset) -> list[str]:
+    names = table.names if table.features is None else [*table.features, table.target or ""]
+    return [name for name in dict.fromkeys(names) if name and table.column(name).type == "category"]
+
+
+def _baskets(fit: Fit[Apriori]) -> Baskets:
+    given = fit.input
+    if isinstance(given, Dataset):
+        if not _categories(given):
+            raise InputError("Apriori needs categories. Choose some categorical columns.")
+        return fit.memo("baskets", lambda: Baskets.of_table(given, _categories(given)))
+    assert isinstance(given, Baskets)
+    return given
+
+
+def _sorted_rules(scene: AprioriScene) -> list[AssociationRule]:
+    field, rising = COLUMNS[scene.options.sort], scene.options.ascending
+    return scene.cached(
+        "rules",
+        lambda: sorted(
+            scene.model.rules, key=lambda rule: getattr(rule, field), reverse=not rising
+        ),
+    )
+
+
+def _words(itemset: Itemset) -> str:
+    return ", ".join(itemset)
+
+
+class AprioriDemo(Demo[Apriori, AprioriModel]):
+    id = "apriori"
+    title = "Apriori"
+    algorithm = AprioriOfTables
+    options = AprioriOptions
+    inputs = (Baskets,)
+    example = Example("breakfast")
+    first_panels = ("baskets", "rules")
+    minds_scale = False
+    pace = 0.7
+    explanation = Explanation(
+        "An itemset’s support is the share of baskets that hold it. Adding an item can only lower "
+        "it, so one rare set rules out every set that contains it, uncounted. A rule X → Y has "
+        "confidence P(Y | X). Its lift says whether X makes Y any likelier than it already was.",
+        r"\text{lift} = \frac{P(X \text{ and } Y)}{P(X) \, P(Y)}",
+        (
+            "Rewind and step. Each rare pair rules out the sets below it.",
+            "Sort by lift, lowest first. tea → milk is confident, yet tea makes milk less likely.",
+            "Click a basket and retype it. The supports and the rules follow.",
+        ),
+    )
+
+    def suits(self, algorithm: Apriori, data: Input) -> bool:
+        if isinstance(data, Dataset):
+            return sum(column.type == "category" for column in data.columns) >= 2
+        return super().suits(algorithm, data)
+
+    def run(
+        self, fit: Fit[Apriori], algorithm: Apriori, start: AprioriModel | None
+    ) -> Iterator[AprioriModel]:
+        return algorithm.steps(_baskets(fit).contents)
+
+    def canvas(self, scene: AprioriScene) -> Panel:
+        model = scene.model
+        plot = lattice(model, _baskets(scene.fit).items, scene.size, len(scene.last.levels))
+        frequent = sum(len(level.frequent) for level in model.levels)
+        return replace(
+            plot, stats=(("itemsets", f"{frequent:,}"), ("rules", f"{len(model.rules):,}"))
+        )
+
+    def caption(self, scene: AprioriScene) -> str:
+        model, least = scene.model, percent(scene.algorithm.min_support)
+        if not model.levels:
+            items = count(len(_baskets(scene.fit).items), "item")
+            return f"Start: {count(model.baskets, 'basket')} of {items}. Frequent means {least}."
+        level = model.levels[-1]
+        counted = len(level.frequent) + len(level.rare)
+        sentence = (
+            f"Level {len(model.levels)}: of {count(counted + len(level.pruned), 'candidate')}, "
+            f"{len(level.pruned):,} pruned for a rare subset, {counted:,} counted and "
+            f"{len(level.frequent):,} found frequent."
+        )
+        if not model.finished:
+            return sentence
+        itemsets = count(sum(len(each.frequent) for each in model.levels), "frequent itemset")
+        return f"{sentence} In all, {itemsets} and {count(len(model.rules), 'rule')}."
+
+    def notes(self, scene: AprioriScene) -> tuple[str, ...]:
+        given = scene.fit.input
+        if isinstance(given, Dataset) and any(column.numeric for column in given.columns):
+            return (*scene.model.notes, "Numeric columns are left out: items are categories.")
+        return scene.model.notes
+
+    @panel("Baskets")
+    def baskets(self, scene: AprioriScene) -> Panel:
+        """Typing into the blank last row adds a basket, and clearing a row removes one."""
+        baskets = _baskets(scene.fit)
+        shown = baskets.contents[:MOST_ROWS]
+        return Table(
+            (*((_words(basket),) for basket in shown), ("",)),
+            row_names=(*(str(row + 1) for row in range(len(shown))), "new"),
+            typing=TypeBasket(baskets),
+            title=f"First {MOST_ROWS} baskets" if len(shown) < len(baskets) else "",
+        )
+
+    @panel("Rules", span=2)
+    def rules(self, scene: AprioriScene) -> Panel:
+        rules, options = _sorted_rules(scene)[:MOST_ROWS], scene.options
+        if not rules:
+            advice = "Lower the support or the confidence." if scene.model.finished else "Step on."
+            return Panel(message=f"No rules yet. {advice}")
+        falling = not options.ascending
+        arrow = " ↓" if falling else " ↑"
+        return Table(
+            tuple(
+                (
+                    _words(rule.antecedent), _words(rule.consequent), percent(rule.support),
+                    percent(rule.confidence), fixed(rule.lift, 2),
+                )
+                for rule in rules
+            ),
+            tuple(name + arrow * (name == options.sort) for name in COLUMNS),
+            fill="warn",
+            fill_alpha=np.repeat([0.18 * (rule.lift < 1) for rule in rules], len(COLUMNS)),
+            hover=True,
+            header_clicks=tuple(
+                SetSettings({"sort": name, "ascending": name == options.sort and falling})
+                for name in COLUMNS
+            ),
+            title=f"First {MOST_ROWS} rules" if len(rules) < len(scene.model.rules) else "",
+        )  # fmt: skip
+
+    def hover(self, scene: AprioriScene, key: str, index: int) -> Answer:
+        baskets = _baskets(scene.fit)
+        if key == "rules":
+            rule = _sorted_rules(scene)[index // len(COLUMNS)]
+            itemset, then = rule.antecedent + rule.consequent, _words(rule.consequent)
+            sentence = (
+                f"Of the baskets with {_words(rule.antecedent)}, {percent(rule.confidence)} have "
+                f"{then}, against {percent(rule.confidence / rule.lift)} of all baskets: lift "
+                f"{fixed(rule.lift, 2)}."
+            )
+        else:
+            rows = places(scene.model, baskets.items, scene.sizes[CANVAS])
+            place = [each for row in rows for each in row][index]
+            itemset, sentence = place.itemset, f"{{{_words(place.itemset)}}} is not counted yet."
+            if place.count is not None:
+                verdict = "frequent" if place.state == "frequent" else "too rare"
+                sentence = (
+                    f"{{{_words(itemset)}}} is in {place.count:,} of "
+                    f"{count(len(baskets), 'basket')}, which is {verdict}."
+                )
+            elif part := rare_part(scene.model, itemset):
+                sentence = f"{{{_words(itemset)}}} needs no count: {{{_words(part)}}} is too rare."
+        holds = [set(itemset) <= set(basket) for basket in baskets.contents[:MOST_ROWS]]
+        table = self.baskets(scene)
+        assert isinstance(table, Table)
+        lit = replace(
+            table,
+            fill="accent",
+            fill_alpha=0.25 * np.append(holds, False),
+            title=table.title or "Baskets",
+        )
+        return Answer(sentence, panels={"baskets": lit})
+
+    def report(self, scene: AprioriScene) -> dict[str, Any]:
+        return {
+            "baskets": scene.model.baskets,
+            "items": len(_baskets(scene.fit).items),
+            "itemsets": [
+                {"items": itemset, "support": support}
+                for itemset, support in scene.model.itemsets.items()
+            ],
+            "rules": [
+                {name: getattr(rule, field) for name, field in COLUMNS.items()}
+                for rule in _sorted_rules(scene)
+            ],
+        }

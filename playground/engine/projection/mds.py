@@ -1,0 +1,165 @@
+"""Multidimensional scaling: a map whose distances d match given distances δ.
+
+SMACOF lowers the raw stress Σ (d̂ − d)² by two moves, neither of which can raise it. The Guttman
+transform moves the points. Then the targets d̂, a rising function of δ, are refitted to the map.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import Algorithm, Array, Model, Rng, Task, seeded, training_rows
+from playground.engine.distances import minkowski_distances
+from playground.engine.projection.scaling import classical_scaling
+from playground.engine.settings import setting
+
+KNOTS = 400
+
+
+def guttman_transform(points: Array, distances: Array, targets: Array) -> Array:
+    """Every pair pushes or pulls along the line between them, toward its target distance."""
+    from scipy.spatial.distance import squareform
+
+    ratios = squareform(np.divide(targets, distances, out=0 * targets, where=distances > 0))
+    return np.asarray((ratios.sum(axis=1)[:, None] * points - ratios @ points) / len(points))
+
+
+def linear_fit(given: Array, distances: Array) -> Array:
+    """The closest a + bδ that neither falls nor goes below zero."""
+    from scipy.optimize import nnls
+
+    design = np.column_stack([np.ones(len(given)), given - given.min()])
+    return np.asarray(design @ nnls(design, distances)[0])
+
+
+def power_fit(given: Array, distances: Array, before: float) -> tuple[Array, float]:
+    """The closest bδᵖ, and p. It is never worse than with the power `before`."""
+    from scipy.optimize import minimize_scalar
+
+    def fitted(power: float) -> Array:
+        curve = given**power
+        return np.asarray(curve * (curve @ distances) / (curve @ curve))
+
+    def misfit(power: float) -> float:
+        return float(((fitted(power) - distances) ** 2).sum())
+
+    power = min(before, float(minimize_scalar(misfit, bounds=(0.05, 8)).x), key=misfit)
+    return fitted(power), power
+
+
+def monotone_fit(given: Array, distances: Array) -> Array:
+    """The closest function that never falls. Tied δ may get different values (Kruskal)."""
+    from scipy.optimize import isotonic_regression
+
+    order, fitted = np.lexsort((distances, given)), np.empty(len(given))
+    fitted[order] = isotonic_regression(distances[order]).x
+    return fitted
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MDSModel(Model):
+    embedding: Array  # (points, 2)
+    stress: float | None  # Kruskal's stress-1, √(Σ (d̂ − d)² / Σ d²); None if all d are 0
+    raw_stress: float  # Σ (d̂ − d)², with d̂ held to the same sum of squares as δ
+    function: Array  # (δ, d̂) at up to KNOTS pairs, by rising δ
+    power: float = 1.0
+    converged: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class MDS(Algorithm[MDSModel]):
+    """One step is one iteration of SMACOF. The classical method has a single step."""
+
+    method: str = setting(
+        "metric", "Method", "Match inner products, the distances, or only the distances’ order.",
+        choices={"classical": "Classical", "metric": "Metric", "ordinal": "Ordinal"},
+    )  # fmt: skip
+    transform: str = setting(
+        "none", "Fit a function", "Match the distances as given, or a fitted function of them.",
+        choices={"none": "None", "linear": "Linear", "power": "Power"},
+        when={"method": ("metric",)},
+    )  # fmt: skip
+    init: str = setting(
+        "classical", "Start", "A random start shows more of the work, but can get stuck.",
+        choices={"classical": "Classical", "random": "Random"},
+        when={"method": ("metric", "ordinal")},
+    )  # fmt: skip
+    max_iterations: int = setting(
+        500, "Most iterations", "The limit on iterations.", min=1, max=10_000, log=True,
+        advanced=True, when={"method": ("metric", "ordinal")},
+    )  # fmt: skip
+
+    task = Task.DESCRIBE
+    takes_start = True
+    max_points = 5000
+
+    def steps(
+        self, X: ArrayLike, y: Any = None, rng: Rng | None = None, start: MDSModel | None = None
+    ) -> Iterator[MDSModel]:
+        """From the Euclidean distances between X's rows."""
+        X = training_rows(X, at_least=2)
+        return self.steps_from_distances(minkowski_distances(X, X), rng, start)
+
+    def steps_from_distances(
+        self, D: ArrayLike, rng: Rng | None = None, start: MDSModel | None = None
+    ) -> Iterator[MDSModel]:
+        """From a symmetric matrix."""
+        from scipy.spatial.distance import pdist, squareform
+
+        D = training_rows(D, at_least=2)
+        unit = float(D.max()) or 1.0
+        given = squareform(D, checks=False) / unit
+        knots = np.argsort(given, kind="stable")
+        knots = knots[np.linspace(0, len(given) - 1, min(len(given), KNOTS)).astype(int)]
+
+        def model(points: Array, distances: Array, fitted: Array, **state: Any) -> MDSModel:
+            size, misfit = distances @ distances, ((fitted - distances) ** 2).sum()
+            function = np.column_stack([given[knots], fitted[knots]])
+            return MDSModel(
+                embedding=unit * points,
+                stress=float(np.sqrt(misfit / size)) if size else None,
+                raw_stress=unit**2 * float(((_rescaled(fitted, given) - distances) ** 2).sum()),
+                function=unit * function[np.lexsort(function.T[::-1])],
+                **state,
+            )
+
+        if start is not None:
+            points = start.embedding / unit
+        elif self.init == "random" and self.method != "classical":
+            points = seeded(rng).uniform(-0.35, 0.35, (len(D), 2))
+        else:
+            points = classical_scaling(D) / unit
+        distances, fitted, power = pdist(points), given, 1.0
+        solved = self.method == "classical" or not given.any()
+        if start is not None or not solved:
+            yield (last := model(points, distances, fitted))
+        if solved:
+            points = classical_scaling(D) / unit
+            yield model(points, pdist(points), given, converged=True)
+            return
+
+        for iteration in range(1, self.max_iterations + 1):
+            points = guttman_transform(points, distances, _rescaled(fitted, given))
+            distances, before = pdist(points), last.raw_stress
+            fitted, power = self._fitted(given, distances, power)
+            last = model(points, distances, fitted, power=power)
+            if before - last.raw_stress <= 1e-6 * before + 1e-11 * unit**2 * (given @ given):
+                yield replace(last, converged=True)
+                return
+            limit = f"Stopped at the limit of {iteration} iterations before converging."
+            yield replace(last, notes=(limit,)) if iteration == self.max_iterations else last
+
+    def _fitted(self, given: Array, distances: Array, power: float) -> tuple[Array, float]:
+        if self.method == "ordinal":
+            return monotone_fit(given, distances), power
+        if self.transform == "power":
+            return power_fit(given, distances, power)
+        return (linear_fit(given, distances) if self.transform == "linear" else given), power
+
+
+def _rescaled(fitted: Array, given: Array) -> Array:
+    """Held to a fixed size, or the map and its targets could shrink to nothing together."""
+    return np.asarray(fitted * np.sqrt((given @ given) / (fitted @ fitted or 1.0)))

@@ -71,6 +71,12 @@ def test_narrow_bins_hold_one_point_and_wide_ones_nearly_all():
     assert narrow.count(1) > len(narrow) / 2 and max(wide) > 100
 
 
+def test_the_one_dimensional_histogram_has_its_own_width_and_area_one():
+    seen = drawing(document("histogram", "faithful"), panels=["one-dimension"])
+    left, _, right, heights = mark(seen.panel("one-dimension"), "bars").rects.T
+    assert len(heights) > 4 and (right - left) @ heights == pytest.approx(1)
+
+
 def test_dragging_the_origin_and_the_width(user):
     before = user.open("histogram").result()["model"]
     user.drag(user.on("origin"), user.on("origin") + np.array([17, -12]))
@@ -78,9 +84,9 @@ def test_dragging_the_origin_and_the_width(user):
     assert moved["counts"] != before["counts"] and sum(moved["counts"]) == 200
     assert np.allclose(user.mark("origin").xy[0], moved["origin"])
     line = "one-dimension"
-    knob = user.on("width", panel=line)
+    knob, width = user.on("width", panel=line), float(user.stat("width", line))
     user.drag(knob, (knob + user.on("origin", panel=line)) / 2, panel=line)
-    assert user.result()["model"]["width"] == pytest.approx(before["width"] / 2, rel=0.02)
+    assert user.result()["model"]["width"] == pytest.approx(width / 2, rel=0.02)
     assert len(user.why(user.on("train")).rows) >= 1
 
 

@@ -48,6 +48,10 @@ def outline(xy: Array, pixel: Array, margin: float) -> Array:
     return np.asarray(xy[outermost] + margin * pixel * _COMPASS)
 
 
+def _short(name: str) -> str:
+    return name if len(name) <= 12 else f"{name[:10]}…"
+
+
 def two_parts(model: Hierarchy, cluster: int) -> tuple[Array, Array]:
     """The rows of the two branches that meet where this cluster joins its parent."""
     labels = model.tree.cut(cluster + 1)
@@ -131,8 +135,8 @@ class HierarchyDemo(Demo[A, Hierarchy]):
                 own = order[line::lines]
                 marks.append(
                     Text(
-                        f"names {line}", feet[own], tuple(texts[i][:11] for i in own), "muted", 10,
-                        anchor=(0.5, 0), offset=(0, 7 + 13 * line),
+                        f"names {line}", feet[own], tuple(_short(texts[i]) for i in own),
+                        "muted", 10, anchor=(0.5, 0), offset=(0, 7 + 13 * line),
                     )
                 )  # fmt: skip
         cut = np.array([[0, cut_height(tree, scene.algorithm.k)]])

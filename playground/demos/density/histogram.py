@@ -18,7 +18,7 @@ from playground.demos.density.shading import (
 from playground.demos.kinds.canvas import query_point
 from playground.demos.scene import Scene
 from playground.engine.base import Array
-from playground.engine.density.histogram import Histogram, HistogramModel, bins_of
+from playground.engine.density.histogram import Histogram, HistogramModel, bins_of, scotts_width
 from playground.figure.edits import Drag, Edit, SetSettings
 from playground.figure.marks import Boxes, Handles, Lines, Mark, Text, curve
 from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot, Stats
@@ -50,11 +50,11 @@ class DragWidth(Drag):
 
 
 def _of_one_feature(scene: HistogramScene, shift: float = 0.0) -> HistogramModel:
-    """The same bins along the feature that runs across, moved by a share of their width."""
-    model, index = scene.model, Feature.along(scene.data, 0).index
-    origin = (model.origin[index] + shift * model.width,)
-    width = float(np.clip(model.width, 1e-12, 1e12))
-    return replace(scene.algorithm, width=width, origin=origin).fit(scene.data.train.X[:, index])
+    """Of the feature that runs across, with the origin moved by a share of the bins' width."""
+    index = Feature.along(scene.data, 0).index
+    values, origin = scene.data.train.X[:, index], scene.model.origin[index]
+    width = scene.algorithm.width or scotts_width(values[:, None])
+    return replace(scene.algorithm, origin=(origin + shift * width,)).fit(values)
 
 
 class HistogramDemo(DensityDemo[Histogram, HistogramModel]):
@@ -142,7 +142,9 @@ class HistogramDemo(DensityDemo[Histogram, HistogramModel]):
         )
         lefts, width = feature.shown(line.corners[:, 0]), line.width * feature.scale
         heights = line.counts / line.counts.sum() / width
-        corner = self._corner(scene)
+        corner = self._corner(scene).copy()
+        edges = np.rint((corner[feature.index] - line.origin[0]) / line.width)
+        corner[feature.index] = line.origin[0] + edges * line.width
         left, top = feature.shown(corner[feature.index]), heights.max()
         axes = np.zeros((2, len(corner)))
         axes[0, feature.index] = 1 / feature.scale
@@ -161,7 +163,7 @@ class HistogramDemo(DensityDemo[Histogram, HistogramModel]):
                 label="origin",
             ),
         ]
-        return density_plot(scene, marks, span, top, (("bins", f"{len(lefts):,}"),))
+        return density_plot(scene, marks, span, top, (("width", number(line.width)),))
 
     @panel(f"{SHIFTS} origins, and their average", span=2)
     def origins(self, scene: HistogramScene) -> Panel:

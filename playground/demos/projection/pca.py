@@ -1,7 +1,6 @@
 """PCA: a line to turn in a plane; scores, loadings and reconstructions for anything wider."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -21,6 +20,7 @@ from playground.engine.base import Array
 from playground.engine.errors import InputError
 from playground.engine.projection.pca import PCA, PCAModel
 from playground.engine.settings import Settings, setting
+from playground.engine.words import word_counts
 from playground.figure.colors import Ramp
 from playground.figure.edits import DragSettings, SetInput, SetSettings
 from playground.figure.frame import Frame
@@ -82,11 +82,8 @@ class Subject:
         sentences = tuple(piece for piece in pieces if re.search(r"\w", piece))
         if not 2 <= len(sentences) <= MOST_SENTENCES:
             raise InputError(f"Type from 2 to {MOST_SENTENCES} sentences, each ended by a period.")
-        bags = [Counter(re.findall(r"\w+(?:['’]\w+)?", each.casefold())) for each in sentences]
-        words = tuple(word for word, _ in sum(bags, Counter[str]()).most_common())
-        return cls(
-            np.array([[bag[word] for word in words] for bag in bags], float), words, sentences
-        )
+        words, counts = word_counts(sentences)
+        return cls(counts, words, sentences)
 
     @property
     def picture_shape(self) -> tuple[int, int] | None:

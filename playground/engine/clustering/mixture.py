@@ -145,10 +145,12 @@ class GaussianMixture(StartSettings, Algorithm[MixtureModel]):
 
     def _best(self, X: Array, units: Array, starts: list[MixtureModel]) -> MixtureModel:
         """A collapsed run owes its likelihood to the floor, so it wins only if all collapse."""
-        ends = [deque(self._em(X, units, start), maxlen=1)[0] for start in starts]
+        # Most iterations go into the last digits, which ranking the runs does not need.
+        rough = replace(self, tolerance=max(self.tolerance, min(100 * self.tolerance, 1e-4)))
+        ends = [deque(rough._em(X, units, start), maxlen=1)[0] for start in starts]
         sound = np.array([not end.collapsed for end in ends])
         scores = np.where(sound | ~sound.any(), [end.log_likelihood for end in ends], -np.inf)
-        return starts[int(np.argmax(scores >= scores.max() - self.tolerance * len(X)))]
+        return starts[int(np.argmax(scores >= scores.max() - rough.tolerance * len(X)))]
 
     def _em(self, X: Array, units: Array, model: MixtureModel) -> Iterator[MixtureModel]:
         notes = tuple(note for note in model.notes if "distinct" in note)

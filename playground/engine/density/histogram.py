@@ -18,6 +18,12 @@ def bins_of(X: Array, origin: Array, width: float) -> Array:
     return np.asarray(np.floor((X - origin) / width + rounding) + 0.0)
 
 
+def scotts_width(X: Array) -> float:
+    """The best bin width if the points are Gaussian."""
+    n, d = X.shape
+    return float(3.5 * typical_deviation(X) * n ** (-1 / (d + 2)))
+
+
 def row_keys(bins: Array) -> Array:
     """Each row as one value that can be sorted and searched."""
     return np.ascontiguousarray(bins).view(f"V{8 * bins.shape[1]}").ravel()
@@ -65,9 +71,8 @@ class Histogram(Algorithm[HistogramModel]):
         self, X: ArrayLike, y: Any = None, rng: Rng | None = None
     ) -> Iterator[HistogramModel]:
         X = training_rows(X)
-        n, d = X.shape
-        width = self.width or 3.5 * typical_deviation(X) * n ** (-1 / (d + 2))
-        origin = np.append(self.origin[:d], X.min(axis=0)[len(self.origin) :])
+        width = self.width or scotts_width(X)
+        origin = np.append(self.origin[: X.shape[1]], X.min(axis=0)[len(self.origin) :])
         bins = bins_of(X, origin, width)
         _, first, counts = np.unique(row_keys(bins), return_index=True, return_counts=True)
         yield HistogramModel(origin=origin, width=width, bins=bins[first], counts=counts)

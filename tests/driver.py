@@ -285,6 +285,10 @@ class User:
         return self.settle()
 
     def button(self, label):
-        buttons = self.window.findChildren(QPushButton)
-        QTest.mouseClick(next(b for b in buttons if b.text() == label and b.isVisible()), LEFT)
+        def found():
+            buttons = self.window.findChildren(QPushButton)
+            return [b for b in buttons if b.text() == label and b.isVisible()]
+
+        wait(found, 10)
+        QTest.mouseClick(found()[0], LEFT)
         return self.settle()

@@ -59,5 +59,4 @@ class Undo:
 
     def move(self, steps: int) -> None:
         """−1 undoes and 1 redoes."""
-        self.end()
         self._at = min(max(self._at + steps, 0), len(self._steps) - 1)

@@ -186,6 +186,7 @@ class Drawing:
         for drawn in state["work"]:
             state["panel"] = drawn or state["panel"]
             yield drawn
+        yield state["panel"]  # an export may have taken the last steps meanwhile
 
     def overlays(self) -> Iterator[Panel | None]:
         """The canvas that `figure` drew, with one more overlay each time."""

@@ -124,9 +124,10 @@ class Controller(QObject):
 
     def step_history(self, steps: int) -> None:
         """−1 undoes and 1 redoes."""
-        before = self.document
-        self.undo.move(steps)
-        self._changed(before, reframe=False)
+        if not self.undo.in_gesture:
+            before = self.document
+            self.undo.move(steps)
+            self._changed(before, reframe=False)
 
     def load(self, document: Document, view: View) -> None:
         self.undo, self.view = Undo(document), view

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from sklearn import ensemble as reference
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import PredefinedSplit
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeRegressor
 
@@ -28,6 +27,7 @@ from playground.engine.ensembles.forest import error_correlations
 from playground.engine.ensembles.grove_grower import Sampling, SortedColumns, grow_grove
 from playground.engine.ensembles.small_tree import grow_small_tree
 from playground.engine.ensembles.voting import combine
+from playground.engine.evaluation.splits import k_fold
 from playground.engine.foreign import Foreign
 
 rng = np.random.default_rng(5)
@@ -192,7 +192,7 @@ def test_each_member_sees_its_own_features():
 def test_stacking_equals_scikit_learn_on_the_same_folds():
     stacking = Stacking(members=(LeastSquares(), RegressionTree(min_leaf=9)), meta=LeastSquares())
     ours = stacking.fit(X, target)
-    folds = PredefinedSplit(stacking.fold_of_rows(ours.sample, np.random.default_rng(0)))
+    folds = list(k_fold(np.zeros(120), 5, np.random.default_rng(0)))
     tree = DecisionTreeRegressor(max_depth=3, min_samples_leaf=9, random_state=0)
     members = [("line", LinearRegression()), ("tree", tree)]
     theirs = reference.StackingRegressor(members, LinearRegression(), cv=folds).fit(X, target)

@@ -9,12 +9,14 @@ from playground.demos.ensembles import base
 from playground.demos.ensembles.base import EnsembleDemo, classifies, error_name, error_text
 from playground.demos.ensembles.thumbnails import EnsembleScene
 from playground.demos.kinds.canvas import data_points, point_size
+from playground.demos.kinds.classifier import class_field
 from playground.demos.kinds.kind import scored
 from playground.engine.base import Array
 from playground.engine.ensembles.bagging import Bagging, is_plain_tree
 from playground.engine.ensembles.forest import RandomForest, error_correlations
 from playground.engine.ensembles.grove import Grove
-from playground.figure.marks import Boxes, Mark, Points, Rule, Text, bars, curve
+from playground.engine.trees.learner import TreeLearner
+from playground.figure.marks import Boxes, Lines, Mark, Points, Rule, Text, bars, curve
 from playground.figure.panels import Answer, Axis, Panel, Plot
 from playground.figure.text import count, fixed, number, percent
 
@@ -117,7 +119,6 @@ class BaggingDemo(BagDemo):
     algorithm = Bagging
     example = Example("moons:n=200,noise=0.3", test_fraction=0.25)
     first_panels = ("errors", "correlation")
-    blocky = True
     minds_scale = False
     explanation = Explanation(
         "Draw N points with replacement, fit a member to them, repeat, and average. Members that "
@@ -130,6 +131,17 @@ class BaggingDemo(BagDemo):
             "Make the member logistic regression. Stable members err alike, so little is gained.",
         ),
     )
+
+    def field(self, scene: EnsembleScene) -> list[Mark]:
+        """Square corners only when the members are trees."""
+        trees = isinstance(scene.algorithm.model, TreeLearner)
+        if not (trees and classifies(scene)) or scene.data.projected:
+            return super().field(scene)
+        field = class_field(scene)
+        return [
+            field.regions("regions", scene.data.slots),
+            Lines("boundary", field.square_boundary()),
+        ]
 
     def equivalent(self, scene: EnsembleScene) -> Equivalent | None:
         bagging, kind = scene.algorithm, "Classifier" if classifies(scene) else "Regressor"

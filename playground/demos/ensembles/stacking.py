@@ -141,6 +141,8 @@ class StackingDemo(UnlikeMembersDemo):
             slots = row_slots(data, rows)
             color: Color = slots if classifies(scene) else self._ramp(scene, rows.y)
             xy = curve(*table[:, shown].T)
+            if not classifies(scene):  # a middling target is as pale as the paper
+                marks.append(Points(f"{name} rims", xy, "muted", "ring", 10))
             marks.append(Points(name, xy, color, slots, 8, name == "test", 0.8, rows=rows.ids))
         if _per_member(scene) > 1:
             notes = ("The meta-learner also sees the other classes, so its regions are not drawn.",)

@@ -233,7 +233,9 @@ class TreeDemo(Demo[Any, Tree]):
                 losses[rows].mean() ** (0.5 if classes is None else 1) for rows in parts.values()
             ]
 
-        most = 12 if scene.preview else MOST_STEPS_SCORED
+        # Each point of the curves sends every row down a whole tree.
+        affordable = 600_000 // (len(y) + 200 * scene.last.root.leaves)
+        most = int(np.clip(affordable, 6, 8 if scene.preview else MOST_STEPS_SCORED))
         scores = np.array(
             [
                 (step, *scene.fit.memo(("errors", step), partial(score, model)))

@@ -71,6 +71,11 @@ def fit_tree(root: Node, focus: Path, width: Width, room: float, levels: int) ->
 
     If the way down to the focus is itself too long, the picture starts partway along it.
     """
+    if root.leaves * NARROWEST <= 2 * room:  # it may well fit whole
+        inner = {path for path, node in root.walk() if node.children}
+        whole = _packed(root, (), inner, focus, width, room)
+        if whole.width <= room and max(map(len, whole.xs)) < levels:
+            return whole
     while (node := root.at(focus)) is None:
         focus = focus[:-1]
     depth = len(focus) + bool(node.children)

@@ -33,6 +33,10 @@ def _short(text: str) -> str:
 
 def _texts(scene: TreeScene, path: tree.Path, opened: bool) -> tuple[str, str]:
     """The words on a node and on the edge that leads to it."""
+    return scene.cached(("texts", path, opened), lambda: _worded(scene, path, opened))
+
+
+def _worded(scene: TreeScene, path: tree.Path, opened: bool) -> tuple[str, str]:
     data, root, classes = scene.data, scene.model.root, classes_of(scene)
     node, above = root.at(path) or root, (root.at(path[:-1]) or root).fork
     edge = ""

@@ -32,9 +32,13 @@ def cut_move(step: int, path: Path, feature: int, cuts: tuple[float, ...] = ()) 
 
 def held_inside(scene: TreeScene, node: Node, feature: int) -> tuple[float, float]:
     """The range in which a cut leaves some of the node's rows on both sides."""
-    values = np.unique(scene.model.grower.X[node.training.rows, feature])
-    values = values[~np.isnan(values)]
-    return float(values[:2].mean()), float(values[-2:].mean())
+    values = scene.model.grower.X[node.training.rows, feature]
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    second, last_but_one = (
+        values[values > low].min(initial=high),
+        values[values < high].max(initial=low),
+    )
+    return float(low + second) / 2, float(last_but_one + high) / 2
 
 
 @dataclass(frozen=True)
@@ -131,12 +135,14 @@ def cut_handles(scene: TreeScene) -> Handles:
             rank = (path != scene.model.path, node.fork.step)
             lines.append((rank, node.fork.split, index, path, node, ends))
     places, drags = [], []
-    points = np.nan_to_num(data.xy[:500] / scene.view.pixel)
+    pixel = scene.view.pixel
+    across, up = np.nan_to_num(data.xy[:500] / pixel).T
     lines.sort(key=lambda line: line[0])
     for (_, step), split, index, path, node, ends in lines[:MOST_HANDLES]:
         feature, center, scale = split.feature, data.encoder.center, data.encoder.scale
         spots = ends[:2] + np.outer(KNOB_SPOTS, np.subtract(ends[2:], ends[:2]))
-        clear = np.abs(spots[:, None] / scene.view.pixel - points).max(axis=2).min(axis=1)
+        x, y = (spots / pixel).T[:, :, None]
+        clear = np.maximum(np.abs(x - across), np.abs(y - up)).min(axis=1)
         places.append(spots[np.minimum(clear, 16).argmax()])
         limits = held_inside(scene, node, feature) if len(split.cuts) == 1 else (-np.inf, np.inf)
         units = float(center[feature]), float(scale[feature])

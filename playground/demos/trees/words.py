@@ -1,7 +1,10 @@
 """A tree's questions and answers in words, in the data's own units."""
 
+from functools import lru_cache
+
 import numpy as np
 
+from playground.data.dataset import Column
 from playground.demos.problem import Problem
 from playground.engine.base import Array
 from playground.engine.trees.rules import Condition, Rule, conditions_of
@@ -29,11 +32,15 @@ def in_units(data: Problem, feature: int, values: Array | tuple[float, ...]) -> 
     )
 
 
+@lru_cache(maxsize=16)
+def _digits(column: Column) -> int:
+    """More for a feature that lies far from zero."""
+    low, high = float(np.fmin.reduce(column.values)), float(np.fmax.reduce(column.values))
+    return 3 + int(np.clip(np.log10(max(-low, high, 1e-300) / (high - low or 1.0)) + 0.5, 0, 12))
+
+
 def cut_texts(data: Problem, split: Split) -> list[str]:
-    """With more digits for a feature that lies far from zero."""
-    column = data.columns[split.feature].values
-    low, high = float(np.fmin.reduce(column)), float(np.fmax.reduce(column))
-    digits = 3 + int(np.clip(np.log10(max(-low, high, 1e-300) / (high - low or 1.0)) + 0.5, 0, 12))
+    digits = _digits(data.columns[split.feature])
     return [number(cut, digits) for cut in in_units(data, split.feature, split.cuts)]
 
 

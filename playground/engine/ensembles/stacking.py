@@ -12,6 +12,7 @@ from playground.engine.bayes.discriminant import QDA
 from playground.engine.ensembles.team import Ensemble, Member, OfMembers, Sample, member_columns
 from playground.engine.ensembles.voting import features_setting
 from playground.engine.errors import InputError
+from playground.engine.evaluation.splits import k_fold
 from playground.engine.linear.logistic import LogisticRegression
 from playground.engine.neighbors.knn import KNN
 from playground.engine.regression.least_squares import LeastSquares
@@ -84,13 +85,6 @@ class Stacking(OfMembers[Stack]):
         note = "The members are classifiers, so logistic regression combines them."
         return LogisticRegression(), (note,)
 
-    def fold_of_rows(self, sample: Sample, rng: Rng) -> Array:
-        """The rows of each class are shuffled and dealt to the folds in turn."""
-        order = rng.permutation(len(sample.y))
-        if sample.class_count:
-            order = order[sample.y[order].argsort(kind="stable")]
-        return np.asarray(order.argsort() % self.folds)
-
     def steps(
         self,
         X: ArrayLike,
@@ -103,16 +97,18 @@ class Stacking(OfMembers[Stack]):
         if self.out_of_fold and len(sample.y) < 2:
             raise InputError("Add 2 points or more.")
         columns = member_columns(self.features, len(self.members), sample.X.shape[1])
-        folds, (meta, notes) = self.fold_of_rows(sample, rng), self._meta_learner()
+        groups = sample.y if sample.class_count else np.zeros(len(sample.y))
+        folds = list(k_fold(groups, min(self.folds, len(groups)), rng))
+        meta, notes = self._meta_learner()
         fitted: tuple[Member, ...] = ()
         table = np.empty((len(sample.y), 0))
         for learner, seen in zip(self.members, columns, strict=True):
             fitted += (Member.fit(learner, sample, rng, columns=seen),)
             if self.out_of_fold:
                 outputs = np.zeros((len(sample.y), sample.class_count or 1))
-                for fold in np.unique(folds):
-                    blind = Member.fit(learner, sample, rng, folds != fold, seen)
-                    outputs[folds == fold] = blind.outputs(sample.X[folds == fold])
+                for train, test in folds:
+                    blind = Member.fit(learner, sample, rng, train, seen)
+                    outputs[test] = blind.outputs(sample.X[test])
             else:
                 outputs = fitted[-1].outputs(sample.X)
             table = np.hstack([table, meta_features(outputs)])

@@ -38,6 +38,8 @@ class C45(TreeLearner):
     missing: str = missing_setting("fractional", MISSING_WAYS)
     significance: float | None = chance_setting()
 
+    max_points = 10_000  # every rule is judged on every row
+
     def search(
         self, grower: Grower, feature: int, values: Array, tallies: Array, impurity: float
     ) -> Candidate | None:

@@ -128,6 +128,11 @@ class TreeLearner(Algorithm[Tree]):
     takes_weights = takes_categories = takes_missing = True
 
     @property
+    def max_points(self) -> int | None:
+        """Each cut looks at the whole tree, so pruning costs the square of its size."""
+        return None if self.pruning == "none" else 10_000
+
+    @property
     def measure(self) -> str:
         """The name of its impurity."""
         return "entropy"

@@ -40,7 +40,7 @@ class Split(NamedTuple):
         else:
             known = (values >= 0) & (values < len(self.branches))
             codes = np.where(known, values, len(self.branches)).astype(int)
-        branches: Array = np.array((*self.branches, UNSEEN))[codes]
+        branches: Array = np.array((*self.branches, UNSEEN)).take(codes)
         branches[np.isnan(values)] = MISSING
         return branches
 
@@ -57,7 +57,8 @@ class Flow(NamedTuple):
     weights: Array
 
     def where(self, mask: Array) -> "Flow":
-        return Flow(self.rows[mask], self.weights[mask])
+        kept = mask.nonzero()[0]
+        return Flow(self.rows[kept], self.weights[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ class Fork:
         )
         missing = branches == MISSING
         stayed = flow.where(branches == UNSEEN)
-        if not missing.any():
+        if not np.count_nonzero(missing):
             return [flow.where(branches == way) for way in range(len(self.fallback))], stayed
         for split, _ in self.surrogates:
             guesses = split.branch_of(X[flow.rows, split.feature])

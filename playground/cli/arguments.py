@@ -7,7 +7,6 @@ from typing import NoReturn
 from playground import __version__
 from playground.engine.errors import InputError, unknown
 
-COMMANDS = ("list", "inspect", "run", "render")
 EPILOG = """commands:
   playground list [--json]                demos and data sets
   playground inspect DATA [--json]        how a table is read

@@ -1,4 +1,4 @@
-"""The entry point."""
+"""The entry point. It imports late, so that it can first set up threads and start the worker."""
 
 import io
 import multiprocessing
@@ -7,6 +7,15 @@ import shlex
 import sys
 from difflib import get_close_matches
 from pathlib import Path
+
+from playground.runner.process import spawn_early
+
+COMMANDS = ("list", "inspect", "run", "render")
+
+
+def has_display() -> bool:
+    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return not sys.platform.startswith("linux") or any(map(os.environ.get, names))
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -18,11 +27,14 @@ def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    argv = sys.argv[1:] if argv is None else argv
+    if not {*argv[:1]} & {*COMMANDS, "--version", "--help", "-h"} and has_display():
+        spawn_early()
     from playground.engine.errors import InputError
     from playground.runner.run import explain
 
     try:
-        _dispatch(sys.argv[1:] if argv is None else argv)
+        _dispatch(argv)
     except InputError as error:
         print(f"playground: {error}{_remedy(error)}", file=sys.stderr)
         return 2
@@ -50,11 +62,11 @@ def _remedy(error: Exception) -> str:
 
 def _dispatch(argv: list[str]) -> None:
     from playground.cli import commands
-    from playground.cli.arguments import COMMANDS, parser
+    from playground.cli.arguments import parser
     from playground.cli.render import render
     from playground.cli.show import show
     from playground.data.sources import builtin_names
-    from playground.engine.errors import unknown
+    from playground.engine.errors import InputError, unknown
 
     first = argv[0] if argv else ""
     if first in COMMANDS:
@@ -69,4 +81,11 @@ def _dispatch(argv: list[str]) -> None:
     names_data = Path(first).exists() or first in builtin_names()
     if not names_data and get_close_matches(first, COMMANDS, cutoff=0.65):
         raise unknown("command", first, COMMANDS)
-    show(parser(None).parse_args(argv))
+    arguments = parser(None).parse_args(argv)
+    if not has_display():
+        raise InputError(
+            "There is no display, so the window cannot open. Figures need none; try\n"
+            "  playground render svm moons -o svm.png\n"
+            "From a checkout, `python3 packaging/launch.py` stands for `playground`."
+        )
+    show(arguments)

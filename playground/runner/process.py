@@ -4,9 +4,33 @@ import multiprocessing
 import pickle
 import threading
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from playground.runner import worker
-from playground.runner.messages import FitRequest, Request, ViewRequest
+if TYPE_CHECKING:
+    from playground.runner.messages import Request
+
+Setup = Callable[[], None] | None
+_spare: list[tuple[Any, Any]] = []
+
+
+def _serve(connection: Any, setup: Setup) -> None:
+    from playground.runner import worker
+
+    worker.main(connection, setup)
+
+
+def _spawn(setup: Setup) -> tuple[Any, Any]:
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(theirs, setup), daemon=True)
+    process.start()
+    theirs.close()
+    return process, ours
+
+
+def spawn_early() -> None:
+    """Let the first worker do its imports while the window does its own. This module has none."""
+    _spare.append(_spawn(None))
 
 
 class WorkerProcess:
@@ -16,14 +40,8 @@ class WorkerProcess:
     `setup`, a module's function, runs in the worker first.
     """
 
-    def __init__(
-        self, receive: Callable[[bytes | None], None], setup: Callable[[], None] | None = None
-    ) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._connection, theirs = context.Pipe()
-        self._process = context.Process(target=worker.main, args=(theirs, setup), daemon=True)
-        self._process.start()
-        theirs.close()
+    def __init__(self, receive: Callable[[bytes | None], None], setup: Setup = None) -> None:
+        self._process, self._connection = _spare.pop() if _spare and not setup else _spawn(setup)
         self._receive = receive
         self._waiting: dict[type, bytes] = {}
         self._changed = threading.Condition()
@@ -34,10 +52,13 @@ class WorkerProcess:
 
     @property
     def pid(self) -> int | None:
-        return self._process.pid
+        pid: int | None = self._process.pid
+        return pid
 
-    def send(self, request: Request) -> None:
+    def send(self, request: "Request") -> None:
         """Of each kind, only the newest waiting request is kept."""
+        from playground.runner.messages import FitRequest, ViewRequest
+
         content = pickle.dumps(request, protocol=5)
         with self._changed:
             if isinstance(request, FitRequest):

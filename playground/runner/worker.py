@@ -264,6 +264,8 @@ def main(connection: Any, setup: Callable[[], None] | None) -> None:
     # the copy that SciPy loads later.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     threadpool_limits(1)
+    import scipy.spatial  # noqa: F401  (most fits need it, and the window is still starting)
+
     if setup:
         setup()
     try:

@@ -92,6 +92,7 @@ class DataCard(Card):
         if task is not Task.OTHER:
             found |= CURVE_SHAPES if task is Task.REGRESS else CLASS_SHAPES
             found |= {n: t.title for n, t in TABLES.items() if t.suits(task)}
+        found |= {name: TABLES[name].title for name in document.demo.tables}
         for kind in document.demo.inputs:
             found |= kind.builtins
         return found | {EXAMPLE: "This demo’s example", OPEN: "Open a file…"}
@@ -180,6 +181,7 @@ class DataCard(Card):
         self._sync_table(table, document.task)
 
     def _sync_table(self, data: Dataset | None, task: Task) -> None:
+        data = None if task is Task.OTHER else data
         _show(data is not None, self.standardize)
         _show(data is not None and (task in SUPERVISED or data.held_out.any()), self.held_out)
         usable = () if data is None else usable_features(data)

@@ -1,8 +1,10 @@
 """How it works: a few sentences, the formula, and things to try."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from threading import Lock
 
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
@@ -13,6 +15,8 @@ from playground.ui.render.ink import drawable
 from playground.ui.style import Card, current_theme, label
 
 LINE_GAP = 6
+_TYPESETTER = ThreadPoolExecutor(1)
+_ONE_AT_A_TIME = Lock()  # ziamath reads glyphs from one open file
 
 
 @lru_cache(maxsize=256)
@@ -20,21 +24,40 @@ def typeset(latex: str, color: str) -> bytes:
     import ziamath
 
     ziamath.config.svg2 = False  # Qt draws garbage from the SVG 2 form
-    return str(ziamath.Latex(latex, size=17, color=color).svg()).encode()
+    with _ONE_AT_A_TIME:
+        return str(ziamath.Latex(latex, size=17, color=color).svg()).encode()
 
 
 class Formula(QWidget):
     """Lines of LaTeX, each shrunk if it is wider than the card."""
 
+    _typeset = Signal(str, list)
+
     def __init__(self) -> None:
         super().__init__()
         self._lines: list[tuple[QSvgRenderer, QRectF]] = []
+        self._wanted = ""
+        self._typeset.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def show_latex(self, latex: str) -> None:
+        """Loading the mathematical font takes about a second, so a thread does the work."""
         self.setAccessibleName(f"Formula: {latex}")
+        color = current_theme().roles["ink"]
+        self._wanted, self._lines = color + latex, []
+        self.update()
+
+        def work() -> None:
+            if self._wanted == color + latex:
+                drawn = [typeset(line, color) for line in latex.splitlines() if line]
+                self._typeset.emit(color + latex, drawn)
+
+        _TYPESETTER.submit(work)
+
+    def _show(self, wanted: str, drawn: list[bytes]) -> None:
+        if wanted != self._wanted:
+            return
         self._lines, top = [], 0.0
-        for line in filter(None, latex.splitlines()):
-            renderer = QSvgRenderer(typeset(line, current_theme().roles["ink"]))
+        for renderer in map(QSvgRenderer, drawn):
             size = renderer.viewBoxF().size()
             size *= min(1.0, ROW_WIDTH / size.width())
             self._lines.append((renderer, QRectF(0, top, size.width(), size.height())))

@@ -210,7 +210,7 @@ def main():
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
 
-    from playground.cli.show import has_display
+    from playground.cli.main import has_display
     from playground.document.state import View
     from playground.ui.app import application
     from playground.ui.window import Window

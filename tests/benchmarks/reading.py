@@ -30,8 +30,7 @@ def write(path, cells, delimiter=","):
 
 def main(folder):
     rng = np.random.default_rng(0)
-    print(
-        "| Rows × 10 columns | Read, ms | `loadtxt`, ms | Ratio | Peak memory, MB |")
+    print("| Rows × 10 columns | Read, ms | `loadtxt`, ms | Ratio | Peak memory, MB |")
     print("|---" * 5 + "|")
     for rows, kinds in (
         (100_000, ("clean", "1% empty", "decimal commas")),

@@ -197,3 +197,28 @@ def test_two_windows_work_is_recovered_after_a_crash(user, tmp_path, monkeypatch
     (left,) = Recovery.orphans()
     assert left.path == kept[1]
     left.discard()
+
+
+def test_other_kinds_of_input_open_and_are_saved(user, tmp_path):
+    Image.new("LA", (30, 20), (90, 255)).save(tmp_path / "gray.png")
+    texts = {
+        "mds": ",a,b,c\na,0,,\nb,3,0,\nc,4,5,0\n",
+        "apriori": "a,b,s\na,b,p\ns,b\n",
+        "matrix-factorization": "who,x,y\nu,1,\nv,2,5\nw,,4\n",
+    }
+    for demo, kind in zip(
+        ["svm", *texts], ["picture", "distances", "baskets", "ratings"], strict=True
+    ):
+        path = tmp_path / ("gray.png" if demo == "svm" else "input.csv")
+        if demo in texts:
+            path.write_text(texts[demo])
+        user.open(demo).answering(lambda: user.menu("File", "Open…"), enter(path))
+        assert (user.data.kind, user.data.origin.name) == (kind, path.name) and user.caption
+        assert same(
+            files.loads(files.dumps(user.document, user.controller.view))[0].input, user.data
+        )
+    path.write_text(",a,b\na,0,-1\nb,-1,0\n")
+    user.open("mds").answering(lambda: drop(user, path), press("OK", says("negative")))
+    assert user.pick(user.open("apriori").window.data.source, "tennis").result()["model"][
+        "itemsets"
+    ]

@@ -42,7 +42,9 @@ class Demo(Generic[A, M]):
     example: Example | None = None  # None for a lab whose settings are its whole input
     options: type[Settings] = Settings  # view-only settings, which never cause a refit
     inputs: tuple[type[Input], ...] = ()  # what it takes besides a table of points
-    tables: tuple[str, ...] = ()  # built-in tables that suit it although it has no point canvas
+    suited_tables: tuple[
+        str, ...
+    ] = ()  # built-in tables that suit it although it has no point canvas
     lab: bool = False  # listed as a lab even though its algorithm classifies, regresses or clusters
     first_panels: tuple[str, ...] = ()  # keys of the small panels that it opens with
     beside: str | None = None  # the key of a panel that is large, next to the canvas

@@ -63,7 +63,7 @@ def _refuse(constant: str) -> None:
 def _check_input(document: Document) -> None:
     demo, algorithm, data = document.demo, build(document.spec), document.input
     if data is None:
-        suited = algorithm.task is Task.OTHER and not demo.inputs
+        suited = algorithm.task is Task.OTHER and demo.example is None
     else:
         suited = demo.suits(algorithm, data)
     table = document.dataset

@@ -12,7 +12,8 @@ def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that does not exist, with the nearest one that does."""
     names = list(known)
     folded = {each.casefold(): each for each in names}
-    nearest = get_close_matches(name.casefold(), folded, n=1, cutoff=0.5)
+    swapped = [each for each in folded if sorted(each) == sorted(name.casefold())]
+    nearest = swapped or get_close_matches(name.casefold(), folded, n=1, cutoff=0.5)
     if nearest:
         advice = f"Did you mean “{folded[nearest[0]]}”?"
     elif names:

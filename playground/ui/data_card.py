@@ -92,7 +92,7 @@ class DataCard(Card):
         if task is not Task.OTHER:
             found |= CURVE_SHAPES if task is Task.REGRESS else CLASS_SHAPES
             found |= {n: t.title for n, t in TABLES.items() if t.suits(task)}
-        found |= {name: TABLES[name].title for name in document.demo.tables}
+        found |= {name: TABLES[name].title for name in document.demo.suited_tables}
         for kind in document.demo.inputs:
             found |= kind.builtins
         return found | {EXAMPLE: "This demo’s example", OPEN: "Open a file…"}
@@ -105,6 +105,8 @@ class DataCard(Card):
             if isinstance(data, Dataset) and before is not None and document.task in SUPERVISED:
                 fraction = before.test_fraction if len(data) >= 30 else 0.0
                 data = data.split(fraction, stream(document.seed, "split"))
+            if isinstance(data, Dataset) and not any(column.numeric for column in data.columns):
+                data = replace(data, features=usable_features(data))
             return changes.replace_input(document, data)
 
         if name == OPEN:

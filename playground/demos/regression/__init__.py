@@ -8,6 +8,7 @@ from playground.demos.regression.least_squares import LeastSquaresDemo
 from playground.demos.regression.regularization import RegularizationDemo
 from playground.demos.regression.shrinkage import LassoDemo, RidgeDemo
 from playground.demos.regression.svr import SVRDemo
+from playground.demos.trees.cart import RegressionTreeDemo
 
 DEMOS: tuple[AnyDemo, ...] = (
     LeastSquaresDemo(),
@@ -16,6 +17,7 @@ DEMOS: tuple[AnyDemo, ...] = (
     RegularizationDemo(),
     BayesianRegressionDemo(),
     KNNRegressionDemo(),
+    RegressionTreeDemo(),
     GaussianProcessDemo(),
     SVRDemo(),
 )

@@ -84,7 +84,7 @@ def _words(itemset: Itemset) -> str:
 
 class AprioriDemo(Demo[Apriori, AprioriModel]):
     id = "apriori"
-    tables = ("titanic", "tennis")
+    suited_tables = ("titanic", "tennis")
     title = "Apriori"
     algorithm = AprioriOfTables
     options = AprioriOptions

@@ -2,7 +2,7 @@
 
 from playground.demos.demo import AnyDemo
 from playground.demos.trees.c45 import C45Demo
-from playground.demos.trees.cart import CARTDemo, RegressionTreeDemo
+from playground.demos.trees.cart import CARTDemo
 from playground.demos.trees.id3 import ID3Demo
 
-DEMOS: tuple[AnyDemo, ...] = (ID3Demo(), C45Demo(), CARTDemo(), RegressionTreeDemo())
+DEMOS: tuple[AnyDemo, ...] = (ID3Demo(), C45Demo(), CARTDemo())

@@ -213,6 +213,8 @@ def _fitting_size(texts: list[list[str]], room: Array, size: float, bold: bool) 
 
 
 def _boxes(mark: marks.Boxes, surface: Surface) -> Paint:
+    if mark.outline is None and not mark.texts and not np.any(mark.alpha):
+        return lambda painter: None  # they are only there to be pointed at
     corners = pixel_rects(surface.frame, mark.rects)
     count, room = len(corners), corners[:, 2:] - corners[:, :2]
     drawn = np.flatnonzero(np.isfinite(corners).all(axis=1)).tolist()

@@ -1,5 +1,14 @@
 """Neural networks."""
 
 from playground.demos.demo import AnyDemo
+from playground.demos.neural.backpropagation import BackpropagationDemo
+from playground.demos.neural.cnn import CnnDemo
+from playground.demos.neural.neural_network import NeuralNetworkDemo
+from playground.demos.neural.neural_regression import NeuralRegressionDemo
 
-DEMOS: tuple[AnyDemo, ...] = ()
+DEMOS: tuple[AnyDemo, ...] = (
+    NeuralNetworkDemo(),
+    NeuralRegressionDemo(),
+    BackpropagationDemo(),
+    CnnDemo(),
+)

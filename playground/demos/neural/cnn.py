@@ -1,0 +1,244 @@
+"""A convolutional network that learns the digits, and then reads one that you draw."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from playground.data.streams import stream
+from playground.data.tables import load_table
+from playground.demos.declare import Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.kinds.canvas import step_plot
+from playground.demos.neural.feature_maps import FeatureMaps
+from playground.demos.neural.sketch import Sketch, pixel_plot
+from playground.demos.problem import Rows
+from playground.demos.scene import Fit, Scene
+from playground.engine.base import Array
+from playground.engine.metrics import confusion_matrix
+from playground.engine.neural.cnn import ConvolutionalModel, ConvolutionalNetwork
+from playground.engine.neural.strokes import as_digit, as_drawing
+from playground.engine.settings import Settings, setting
+from playground.figure.arrange import content_size
+from playground.figure.colors import Ramp, class_color
+from playground.figure.edits import SetSettings
+from playground.figure.marks import Boxes, Image, Lines, Mark, Points, Text, joined
+from playground.figure.panels import Answer, Axis, Button, ImageGrid, Panel, Table
+from playground.figure.text import count, fixed, number, percent
+
+CnnScene = Scene[ConvolutionalNetwork, ConvolutionalModel]
+Digits = tuple[Array, Array]  # images of shape (n, 8, 8), and the digit in each
+
+HELD_OUT, HELD_OUT_IMAGES = 0.3, 539
+MOST_MISTAKES = 18
+DIGITS = tuple("0123456789")
+
+
+@cache
+def digits(seed: int) -> tuple[Digits, Digits]:
+    """Those to train on, and the same share of each digit held out."""
+    table = load_table("digits").split(HELD_OUT, stream(seed, "split"))
+    pixels = tuple(column.name for column in table.columns if column.name != table.target)
+    images, labels = table.matrix(pixels).reshape(-1, 8, 8) / 16, table.column("digit")
+    y, held = np.array(labels.levels, dtype=int)[labels.values.astype(int)], table.held_out
+    return (images[~held], y[~held]), (images[held], y[held])
+
+
+@dataclass(frozen=True, kw_only=True)
+class DigitOptions(Settings):
+    example: int = setting(
+        3, "Held-out digit", "Which of them is shown while nothing is drawn.",
+        min=0, max=HELD_OUT_IMAGES - 1,
+    )  # fmt: skip
+    drawing: tuple[tuple[float, ...], ...] = setting(
+        (), "Drawing", "Pen strokes: rows of a stroke’s number, x, and y downward.",
+        kind="matrix", min=0, max=10_000, hidden=True,
+    )  # fmt: skip
+
+
+def _image(scene: CnnScene) -> Array:
+    """The one being read."""
+    drawing = as_drawing(scene.options.drawing)
+    if len(drawing):
+        return scene.cached("digit", lambda: as_digit(drawing))
+    return np.asarray(digits(scene.fit.seed)[1][0][scene.options.example])
+
+
+def _probabilities(scene: CnnScene) -> Array:
+    return np.asarray(scene.model.probabilities([_image(scene)])[0])
+
+
+def _verdicts(scene: CnnScene) -> tuple[Array, Array]:
+    """The true and the predicted digit of each held-out image, kept while the step stays."""
+    (images, truth), memos = digits(scene.fit.seed)[1], scene.fit.memos
+    if memos.get("verdicts", (None,))[0] != scene.step:
+        memos["verdicts"] = scene.step, scene.model.predict(images)
+    return truth, memos["verdicts"][1]
+
+
+def _accuracy(scene: CnnScene) -> float:
+    return float(np.mean(np.equal(*_verdicts(scene))))
+
+
+class CnnDemo(Demo[ConvolutionalNetwork, ConvolutionalModel]):
+    id = "cnn"
+    title = "Convolutional network"
+    algorithm = ConvolutionalNetwork
+    options = DigitOptions
+    beside = "maps"
+    first_panels = ("progress", "confusion", "mistakes")
+    pace = 20.0
+    explanation = Explanation(
+        "The network starts from random weights and learns handwritten digits of 8 × 8 pixels, "
+        "with 30% of them held out. The first filters find edges, the second combine those, and "
+        "a dense layer reads the pooled maps. A digit that you draw is centered, scaled and "
+        "reduced to 8 × 8 like the others.",
+        r"h = \max(0, w * x + b)" "\n" r"p = \mathrm{softmax}(W h + c)",
+        (
+            "Draw a digit on the pad. The network reads it while you draw.",
+            "Point at the maps. A first unit sees 3 × 3 pixels, and a pooled one 6 × 6.",
+            "Rewind to the start. With random filters it is right about one time in ten.",
+        ),
+    )
+
+    def run(
+        self,
+        fit: Fit[ConvolutionalNetwork],
+        algorithm: ConvolutionalNetwork,
+        start: ConvolutionalModel | None,
+    ) -> Iterator[ConvolutionalModel]:
+        train, held_out = digits(fit.seed)
+        return algorithm.steps(*train, fit.rng("fit"), start, held_out)
+
+    def canvas(self, scene: CnnScene) -> Panel:
+        (width, height), p = content_size(scene.size), _probabilities(scene)
+        drawing, side = as_drawing(scene.options.drawing), min(width - 4, 0.66 * height)
+        pad = ((width - side) / 2, 2.0, (width + side) / 2, 2.0 + side)
+        marks: list[Mark] = [Boxes("pad", np.array([pad]), "wash", outline="faint", radius=6)]
+        if len(drawing):
+            xy, pen = pad[:2] + side * drawing[:, 1:].clip(0, 1), side / 22
+            strokes = np.split(xy, np.flatnonzero(np.diff(drawing[:, 0])) + 1)
+            marks.append(Lines("ink", joined(strokes), "ink", pen))
+            dots = [each for each in strokes if len(each) == 1]
+            marks.append(Points("dots", np.reshape(dots, (-1, 2)), size=pen))
+        else:
+            truth = digits(scene.fit.seed)[1][1][scene.options.example]
+            hint = (f"A held-out {truth}. Draw here to try your own.",)
+            marks += [
+                Image("digit", Ramp(_image(scene), "ink"), pad),
+                Boxes("frame", np.array([pad]), alpha=0.0, outline="faint"),
+                Text("hint", np.array([[width / 2, side + 14]]), hint, "muted"),
+            ]
+        xs, floor = (np.arange(10) + 0.5) * width / 10, np.full(10, height - 20.0)
+        tops, half = floor - 1 - p * max(height - side - 70, 5), 0.036 * width
+        colors = tuple("accent" if digit == p.argmax() else "neutral" for digit in range(10))
+        shares = tuple(percent(each, 0) if each >= 0.005 else "" for each in p)
+        marks += [
+            Boxes("bars", np.column_stack([xs - half, tops, xs + half, floor]), colors),
+            Text("digits", np.column_stack([xs, floor + 11]), DIGITS, size=14, bold=True),
+            Text("shares", np.column_stack([xs, tops - 8]), shares, "muted", 11),
+        ]
+        stats = (("reads", str(p.argmax())), ("test", percent(_accuracy(scene))))
+        return pixel_plot(marks, scene.size, stats=stats, drag=Sketch(scene.options.drawing, pad))
+
+    def caption(self, scene: CnnScene) -> str:
+        model, p = scene.model, _probabilities(scene)
+        score = f"{percent(_accuracy(scene))} of the held-out digits are right"
+        if scene.options.drawing:
+            best, second = np.argsort(-p, kind="stable")[:2]
+            return (
+                f"It reads your drawing as {best}, with probability {fixed(p[best], 2)}. "
+                f"Its next guess is {second}, at {fixed(p[second], 2)}."
+            )
+        if scene.intervention:
+            return f"The learning rate becomes {number(scene.intervention.value)} here; {score}."
+        if model.status == "start":
+            return f"The {model.network.size:,} weights start at random, and {score}."
+        if model.status == "diverged":
+            return f"Training diverged after {count(model.memory.updates, 'batch', 'batches')}."
+        if model.status == "limit":
+            return f"After {count(scene.algorithm.epochs, 'epoch')} from random weights, {score}."
+        epoch, batch = divmod(model.memory.updates - 1, model.batches)
+        return (
+            f"Epoch {epoch + 1} of {scene.algorithm.epochs}, batch {batch + 1} of {model.batches}: "
+            f"the batch’s loss was {number(model.loss)}, and now {score}."
+        )
+
+    def buttons(self, scene: CnnScene) -> tuple[Button, ...]:
+        following = {"example": (scene.options.example + 1) % HELD_OUT_IMAGES, "drawing": ()}
+        return (
+            Button("Clear", "Wipe the pad.", SetSettings({"drawing": ()})),
+            Button("Next digit", "Show another held-out digit.", SetSettings(following)),
+        )
+
+    def hover(self, scene: CnnScene, key: str, index: int) -> Answer:
+        if key != "confusion":
+            size = scene.sizes.get("maps", scene.size)
+            return FeatureMaps(scene.model, _image(scene), size).answer(key, index)
+        (truth, said), cell = _verdicts(scene), divmod(index, 10)
+        rows = np.flatnonzero((truth == cell[0]) & (said == cell[1]))
+        shown = self._gallery(scene, rows, f"{cell[0]} read as {cell[1]}")
+        sentence = f"{count(len(rows), 'image')} of {cell[0]} read as {cell[1]}."
+        return Answer(sentence, panels={"mistakes": shown})
+
+    @panel("Filters and feature maps")
+    def maps(self, scene: CnnScene) -> Panel:
+        return FeatureMaps(scene.model, _image(scene), scene.size).plot()
+
+    @panel("Training")
+    def progress(self, scene: CnnScene) -> Panel:
+        checks: dict[int, tuple[int, float]] = {}
+        for step, model in scene.history.sample(1000):
+            if model.check is not None:
+                checks.setdefault(model.check[0], (step, 1 - model.check[1]))
+        curves = [
+            Lines("loss", scene.series(lambda m: m.loss), "accent", 1.2, label="batch loss"),
+            Lines("error", np.array(list(checks.values())), class_color(4), label="test error"),
+        ]
+        epoch = (("epoch", fixed(scene.model.epochs, 1)),)
+        return step_plot(scene, curves, Axis("loss, error", log=True), epoch)
+
+    @panel("Confusion, test (rows are true)")
+    def confusion(self, scene: CnnScene) -> Panel:
+        matrix = confusion_matrix(*_verdicts(scene), 10)
+        shares = (matrix / matrix.sum(axis=1, keepdims=True)).ravel()
+        return Table(
+            tuple(tuple(str(n or "") for n in row) for row in matrix), DIGITS, DIGITS,
+            fill=tuple("accent" if right else "warn" for right in np.eye(10).ravel()),
+            fill_alpha=np.where(shares > 0, 0.15 + 0.2 * shares, 0.0), tiles=True, hover=True,
+        )  # fmt: skip
+
+    def _gallery(self, scene: CnnScene, rows: Array, title: str) -> Panel:
+        (truth, said), shown = _verdicts(scene), rows[:MOST_MISTAKES].tolist()
+        if not shown:
+            return Panel(title=title, message="None.")
+        images = digits(scene.fit.seed)[1][0]
+        return ImageGrid(
+            tuple(Ramp(images[row], "ink") for row in shown),
+            tuple(f"{truth[row]} as {said[row]}" for row in shown),
+            clicks=tuple(SetSettings({"example": row, "drawing": ()}) for row in shown),
+            title=title, stats=(("shown", f"{len(shown)} of {len(rows)}"),),
+        )  # fmt: skip
+
+    @panel("Mistakes")
+    def mistakes(self, scene: CnnScene) -> Panel:
+        return self._gallery(scene, np.flatnonzero(np.not_equal(*_verdicts(scene))), "Mistakes")
+
+    def metrics(self, scene: CnnScene, rows: Rows | None) -> dict[str, Any]:
+        images, truth = digits(scene.fit.seed)[0]
+        return {"accuracy": np.mean(scene.model.predict(images) == truth)}
+
+    def report(self, scene: CnnScene) -> dict[str, Any]:
+        model, p = scene.model, _probabilities(scene)
+        return {
+            "epochs": model.epochs,
+            "parameters": model.network.size,
+            "diverged": model.status == "diverged",
+            "test_accuracy": _accuracy(scene),
+            "test_confusion": confusion_matrix(*_verdicts(scene), 10),
+            "image": _image(scene),
+            "probabilities": p,
+            "prediction": p.argmax(),
+        }

@@ -1,0 +1,255 @@
+"""What the network's two demos share: the diagram, muting, the loss curves and training on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+
+from playground.demos.declare import Equivalent, panel
+from playground.demos.demo import Demo
+from playground.demos.neural.diagram import (
+    Diagram,
+    Unit,
+    layer_sizes,
+    shown_edges,
+    shown_units,
+)
+from playground.demos.scene import Fit, Scene
+from playground.engine.base import Array
+from playground.engine.errors import InputError
+from playground.engine.neural.training import DenseTraining, NetworkModel
+from playground.engine.settings import Settings, setting, settings_of
+from playground.figure.colors import class_color
+from playground.figure.edits import ClearInterventions, Edit, Intervention, NewSeed, SetSettings
+from playground.figure.marks import Lines, Mark, Points, Rect, Rule, curve
+from playground.figure.panels import CANVAS, Answer, Axis, Button, Panel, Plot
+from playground.figure.text import count, listing, number
+
+A = TypeVar("A", bound=DenseTraining[Any])
+M = TypeVar("M", bound=NetworkModel)
+
+TRAIN_ON, MORE_EPOCHS = "train-on", 100
+PREVIEW_EPOCHS = 2
+CURVE_WORK = 2e7  # the multiplications that one drawing of the held-out loss may take
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkOptions(Settings):
+    muted: tuple[tuple[float, ...], ...] = setting(
+        (), "Muted units", "Rows of a layer and a unit, both from 0. Layer 0 is the inputs.",
+        kind="matrix", hidden=True,
+    )  # fmt: skip
+
+
+class DenseDemo(Demo[A, M]):
+    options = NetworkOptions
+    beside = "network"
+    pace = 15.0
+
+    # What each of the two supplies
+
+    def output_names(self, scene: Scene[A, M]) -> list[str]:
+        raise NotImplementedError
+
+    def unit_picture(self, scene: Scene[A, M], unit: Unit, rect: Rect) -> Mark:
+        raise NotImplementedError
+
+    def unit_on_canvas(self, scene: Scene[A, M], unit: Unit) -> Answer:
+        """The canvas with this unit's value in place of the prediction."""
+        raise NotImplementedError
+
+    # Running
+
+    def steps(self, fit: Fit[A], warm: M | None = None) -> Iterator[M]:
+        """During a drag, each move of the hand trains a few epochs more."""
+        fit.memos["warm"] = warm is not None
+        return islice(super().steps(fit, warm), None if warm is None else 1 + PREVIEW_EPOCHS)
+
+    def intervene(self, fit: Fit[A], model: M, change: Intervention) -> M:
+        if change.name != TRAIN_ON:
+            return super().intervene(fit, model, change)
+        more = replace(settings_of(self.algorithm)["epochs"], name=TRAIN_ON).check(change.value)
+        return replace(model, train_until=model.epoch + more)
+
+    def muted(self, scene: Scene[A, M]) -> list[Unit]:
+        """Those of the muted units that this network has."""
+        if any(len(row) != 2 for row in scene.options.muted):
+            raise InputError("Each row of muted is a layer and a unit, such as 1,0; 2,3.")
+        sizes = enumerate(layer_sizes(scene.model)[:-1])
+        units = ((layer, index) for layer, size in sizes for index in range(size))
+        return [unit for unit in units if unit in scene.options.muted]
+
+    def predictor(self, scene: Scene[A, M]) -> M:
+        muted = self.muted(scene)
+        return scene.model.muted(muted) if muted else scene.model
+
+    def buttons(self, scene: Scene[A, M]) -> tuple[Button, ...]:
+        more = Intervention(scene.step + 1, TRAIN_ON, MORE_EPOCHS)
+        offers: list[tuple[object, str, str, Edit]] = [
+            (True, "Train on", f"Train {MORE_EPOCHS} epochs or more from this step.", more),
+            (True, "New weights", "Start again from other random weights.", NewSeed()),
+            (self.muted(scene), "Unmute", "Let every unit speak.", SetSettings({"muted": ()})),
+            (
+                scene.fit.interventions, "Forget",
+                "Run without the changes that you made along the way.", ClearInterventions(),
+            ),
+        ]  # fmt: skip
+        return tuple(Button(label, tip, edit) for offered, label, tip, edit in offers if offered)
+
+    # Words
+
+    def input_names(self, scene: Scene[A, M]) -> list[str]:
+        return scene.model.features.names(scene.data.feature_names)
+
+    def unit_name(self, scene: Scene[A, M], unit: Unit) -> str:
+        layer, index = unit
+        if layer == 0:
+            return f"input {self.input_names(scene)[index]}"
+        if layer == len(scene.model.connections):
+            return f"output {self.output_names(scene)[index]}"
+        return f"unit {index + 1} of layer {layer}"
+
+    def feeder_names(self, scene: Scene[A, M]) -> tuple[str, ...]:
+        """Of the units that the output is a weighted sum of."""
+        if not scene.algorithm.layers:
+            return tuple(self.input_names(scene))
+        return tuple(f"unit {index + 1}" for index in range(int(scene.algorithm.layers[-1])))
+
+    def caption(self, scene: Scene[A, M]) -> str:
+        model, change = scene.model, scene.intervention
+        loss, epoch = number(model.loss), f"{model.epoch:,}"
+        if scene.fit.memos.get("warm"):
+            return f"Training on as you drag: the loss is {loss}."
+        if change is not None and change.name == TRAIN_ON:
+            return f"Training on from epoch {epoch}, where the loss is {loss}."
+        if change is not None:
+            declared = settings_of(self.algorithm)[change.name]
+            return (
+                f"{declared.label} becomes {declared.show(change.value)} after epoch {epoch}, and "
+                f"training carries on from these weights, at a loss of {loss}."
+            )
+        if model.status == "start":
+            return f"The {model.network.size:,} weights start at random, with a loss of {loss}."
+        if model.status == "diverged":
+            return (
+                f"Training diverged in epoch {model.epoch + 1:,}, at a learning rate of "
+                f"{number(model.learning_rate)}. This is the network before that, at a loss of "
+                f"{loss}."
+            )
+        if model.status == "converged":
+            return (
+                f"Converged after {count(model.epoch, 'epoch')} at a loss of {loss}: the last "
+                f"{scene.algorithm.patience} brought no real gain."
+            )
+        if model.status == "limit":
+            return f"Stopped after {count(model.epoch, 'epoch')}, at a loss of {loss}."
+        before = scene.history[scene.step - 1]
+        updates = count(model.memory.updates - before.memory.updates, "update")
+        verb = "raised" if model.loss > before.loss else "lowered"
+        return (
+            f"Epoch {epoch}: one pass over the points, in {updates}, {verb} the loss by "
+            f"{number(abs(model.loss - before.loss), 2)}, to {loss}."
+        )
+
+    def notes(self, scene: Scene[A, M]) -> tuple[str, ...]:
+        names = [self.unit_name(scene, unit) for unit in self.muted(scene)]
+        muted = (f"Muted, without retraining: {listing(names, 3)}.",) if names else ()
+        return (*scene.model.notes, *muted)
+
+    def hover(self, scene: Scene[A, M], key: str, index: int) -> Answer:
+        model = scene.predictor
+        if key == "edges":
+            layer, start, end, weight = shown_edges(model)[index]
+            source = self.unit_name(scene, (int(layer), int(start)))
+            target = self.unit_name(scene, (int(layer) + 1, int(end)))
+            return Answer(f"The weight from {source} to {target} is {number(weight)}.")
+        if key != "units":
+            return super().hover(scene, key, index)
+        unit = layer, place = shown_units(model)[index]
+        answer = self.unit_on_canvas(scene, unit)
+        sentence = f"The canvas shows {self.unit_name(scene, unit)}, {answer.sentence}."
+        if layer:
+            sentence += f" Its bias is {number(model.connections[layer - 1][1][place])}."
+        if layer < len(model.connections):
+            sentence += f" Click to {'unmute' if unit in self.muted(scene) else 'mute'} it."
+        canvas = replace(answer.panels[CANVAS], title=self.unit_name(scene, unit).capitalize())
+        return Answer(sentence, panels={CANVAS: canvas})
+
+    # Panels
+
+    @panel("Network")
+    def network(self, scene: Scene[A, M]) -> Panel:
+        names = self.input_names(scene), self.output_names(scene)
+        diagram = Diagram(scene.predictor, *names, self.muted(scene))
+        return diagram.plot(scene.size, lambda unit, rect: self.unit_picture(scene, unit, rect))
+
+    def test_loss(self, scene: Scene[A, M], model: Any) -> float:
+        test = scene.data.test
+        return float(model.criterion.value(model.sums(test.X), model.targets(test.y)))
+
+    @panel("Loss", live=False)
+    def loss(self, scene: Scene[A, M]) -> Panel:
+        now, test = scene.model, scene.data.test
+
+        def series(value: Any, most: int) -> Array:
+            models = dict(scene.history.sample(most)) | {scene.step: now}
+            return np.array([(model.epoch, value(model)) for _, model in sorted(models.items())])
+
+        curves = {"train": (series(lambda model: model.loss, 400), now.loss, "accent")}
+        if len(test):
+            most = int(np.clip(CURVE_WORK / (len(test) * now.network.size), 8, 80))
+            held_out = series(lambda model: self.test_loss(scene, model), most)
+            curves["test"] = (held_out, self.test_loss(scene, now), class_color(4))
+        marks: list[Mark] = [Rule("now", x=now.epoch, color="faint", dash="solid")]
+        for step in scene.fit.memos.get("intervened", {}):
+            if step < len(scene.history):
+                marks.append(Rule(f"change {step}", x=scene.history[step].epoch, dash="dotted"))
+        for name, (xy, value, color) in curves.items():
+            here = curve(np.array([now.epoch]), np.array([value]))
+            marks += [Lines(name, xy, color, 1.6, label=name), Points(f"{name} now", here, color)]
+        top = 1.08 * max(xy[:, 1].max() for xy, _, _ in curves.values())
+        stats = tuple((name, number(value, 2)) for name, (_, value, _) in curves.items())
+        return Plot(marks, Axis("epoch", whole=True), Axis("loss", (0, top)), stats=stats)
+
+    # Reports
+
+    def report(self, scene: Scene[A, M]) -> dict[str, Any]:
+        model = scene.predictor
+        return {
+            "inputs": self.input_names(scene),
+            "layers": layer_sizes(model),
+            "weights": [W for W, _ in model.connections],
+            "biases": [b for _, b in model.connections],
+            "epochs": model.epoch,
+            "loss": model.loss,
+            "learning_rate": model.learning_rate,
+            "converged": model.status == "converged",
+            "diverged": model.status == "diverged",
+        }
+
+    def nearest_equivalent(self, scene: Scene[A, M], name: str, alpha: float) -> Equivalent | None:
+        """scikit-learn's penalty is α‖w‖²/2 per batch, and it draws other random numbers."""
+        a = scene.algorithm
+        extras = a.dropout or a.max_norm or a.squares or a.products or a.sines
+        if extras or (a.penalty and a.norm != "l2"):
+            return None
+        batch = min(a.batch_size, len(scene.data.train))
+        arguments = {
+            "hidden_layer_sizes": tuple(map(int, a.layers)),
+            "activation": "logistic" if a.activation == "sigmoid" else a.activation,
+            "solver": "adam" if a.optimizer == "adam" else "sgd",
+            "momentum": 0.9 * (a.optimizer == "momentum"),
+            "nesterovs_momentum": False,
+            "learning_rate_init": a.learning_rate,
+            "batch_size": batch,
+            "alpha": alpha * a.penalty * batch,
+            "max_iter": a.epochs,
+            "n_iter_no_change": a.patience or a.epochs,
+            "tol": a.tolerance,
+            "random_state": 0,
+        }
+        lines = "".join(f"    {key}={value!r},\n" for key, value in arguments.items())
+        code = f"from sklearn.neural_network import {name}\nmodel = {name}(\n{lines})"
+        return Equivalent(code, exact=False)

@@ -1,0 +1,135 @@
+"""A neural network fitting a curve, with what each hidden unit adds to it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground.demos.coefficients import sum_in_words
+from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.kinds.regressor import CURVE
+from playground.demos.neural.dense_demo import DenseDemo
+from playground.demos.neural.diagram import MOST_SHOWN, Unit, full_scale
+from playground.demos.scene import Scene
+from playground.engine.base import Array
+from playground.engine.neural.multilayer import NetworkRegressor, NeuralRegression
+from playground.figure.colors import class_color
+from playground.figure.marks import Lines, Mark, Rect, Rule, curve
+from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot
+from playground.figure.text import number
+
+RegressionScene = Scene[NeuralRegression, NetworkRegressor]
+
+
+def unit_color(index: int) -> str:
+    """Any but the first two, which the points and the fit have."""
+    return class_color(2 + index % 18)
+
+
+def unit_curves(scene: RegressionScene) -> tuple[Array, list[Array]]:
+    """Positions across the canvas, and each layer's values there."""
+    xs = scene.view.xs(4 if scene.preview else 2)
+    return xs, scene.cached("curves", lambda: scene.predictor.unit_values(scene.data.along(xs)))
+
+
+def contribution_lines(scene: RegressionScene, about_mean: bool) -> list[Lines]:
+    """`about_mean` moves each up or down to the level of the points, to be seen among them."""
+    xs, train = unit_curves(scene)[0], scene.data.train
+    terms = scene.predictor.contributions(scene.data.along(xs))[1][:, :MOST_SHOWN]
+    if about_mean:
+        usual = scene.predictor.contributions(train.X[:1000])[1][:, :MOST_SHOWN].mean(axis=0)
+        terms = terms - usual + train.y.mean()
+    return [
+        Lines(f"contribution {j}", curve(xs, term), unit_color(j), 1.3, alpha=0.75)
+        for j, term in enumerate(terms.T)
+    ]
+
+
+class NeuralRegressionDemo(DenseDemo[NeuralRegression, NetworkRegressor]):
+    id = "neural-regression"
+    title = "Neural regression"
+    algorithm = NeuralRegression
+    example = Example("formula:formula=sin(1.5x),n=60,noise=0.15", test_fraction=0.25)
+    first_panels = ("loss", "contributions", "residuals")
+    explanation = Explanation(
+        "Each hidden unit is one soft step, or with ReLU one hinge, that training slides and "
+        "stretches. The output adds them up, so enough of them can follow any curve. The thin "
+        "lines are the last layer’s terms, moved to the level of the points. The loss is the "
+        "mean squared error over the variance of y.",
+        r"\hat{y} = c + \sum_j v_j \, f(w_j x + b_j)",
+        (
+            "Set the hidden layers to 1. One unit makes one step, and cannot follow the wave.",
+            "Choose ReLU. The fit becomes straight pieces, with a corner for each unit.",
+            "Click the unit with the thickest edge out. Its term drops out, and the fit suffers.",
+        ),
+    )
+
+    def output_names(self, scene: RegressionScene) -> list[str]:
+        return [str(scene.data.dataset.target)]
+
+    def _color(self, scene: RegressionScene, unit: Unit) -> str:
+        remaining = len(scene.model.connections) - unit[0]
+        return CURVE if not remaining else unit_color(unit[1]) if remaining == 1 else "ink"
+
+    def under(self, scene: RegressionScene) -> list[Mark]:
+        entry = Lines("terms", np.empty((0, 2)), unit_color(0), 1.3, label="each unit’s term")
+        return [*contribution_lines(scene, about_mean=True), entry]
+
+    def unit_picture(self, scene: RegressionScene, unit: Unit, rect: Rect) -> Mark:
+        values, (x0, y0, x1, y1) = unit_curves(scene)[1][unit[0]][::4, unit[1]], rect
+        heights = 0.5 + 0.4 * values / full_scale(unit, values)
+        xy = curve(np.linspace(x0 + 1, x1 - 1, len(values)), y0 + heights * (y1 - y0))
+        return Lines(f"unit {unit[0]} {unit[1]}", xy, self._color(scene, unit), 2)
+
+    def unit_on_canvas(self, scene: RegressionScene, unit: Unit) -> Answer:
+        (layer, index), (xs, layers), view = unit, unit_curves(scene), scene.view
+        values, remaining = layers[layer][:, index], len(layers) - 1 - layer
+        if remaining == 0:
+            heights, sentence = scene.predictor.predict(scene.data.along(xs)), "which is the fit"
+        elif remaining == 1:
+            heights = contribution_lines(scene, about_mean=True)[index].xy[:, 1]
+            weight = scene.model.scale * scene.predictor.connections[-1][0][index, 0]
+            sentence = f"times its weight of {number(weight)}"
+        else:
+            shares = (values - values.min()) / (np.ptp(values) or 1.0)
+            heights = view.y0 + (0.1 + 0.8 * shares) * (view.y1 - view.y0)
+            sentence = f"stretched from its range of {number(values.min(), 2)} to "
+            sentence += number(values.max(), 2)
+        canvas: Any = self.canvas(scene)
+        others = [mark for mark in canvas.marks if not mark.key.startswith("contribution")]
+        line = Lines("unit", curve(xs, heights), self._color(scene, unit), 4)
+        return Answer(sentence, panels={CANVAS: replace(canvas, marks=[*others, line])})
+
+    def why(self, scene: RegressionScene, xy: Array) -> Answer:
+        answer = super().why(scene, xy)
+        constant, terms = scene.predictor.contributions(scene.data.along(xy[:1]))
+        reason = f" That is {sum_in_words(constant, terms[0], self.feeder_names(scene))}."
+        marks = dict(answer.marks)
+        marks["contributions"] = [Rule("query x", x=xy[0])]
+        return Answer(answer.sentence + reason, marks=marks)
+
+    @panel("Each unit’s term")
+    def contributions(self, scene: RegressionScene) -> Panel:
+        marks: list[Mark] = [Rule("zero", y=0), *contribution_lines(scene, about_mean=False)]
+        hidden = len(self.feeder_names(scene)) > MOST_SHOWN
+        notes = (f"The first {MOST_SHOWN} units.",) if hidden else ()
+        return Plot(marks, scene.data.axis(0), Axis("weight × value"), notes=notes)
+
+    def report(self, scene: RegressionScene) -> dict[str, Any]:
+        """The last layer is restated in the units of y."""
+        report, model = super().report(scene), scene.model
+        report["weights"][-1] = model.scale * report["weights"][-1]
+        report["biases"][-1] = model.center + model.scale * report["biases"][-1]
+        return report
+
+    def equivalent(self, scene: RegressionScene) -> Equivalent | None:
+        """scikit-learn halves the squared error, and does not standardize y by itself."""
+        inner = self.nearest_equivalent(scene, "MLPRegressor", alpha=1.0)
+        if inner is None:
+            return None
+        code = (
+            "from sklearn.compose import TransformedTargetRegressor\n"
+            f"from sklearn.preprocessing import StandardScaler\n{inner.code}\n"
+            "model = TransformedTargetRegressor(model, transformer=StandardScaler())"
+        )
+        return replace(inner, code=code)

@@ -1,0 +1,134 @@
+"""The multilayer perceptron, as a classifier and as a regressor. One step is one epoch."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import (
+    Array,
+    Classifier,
+    Rng,
+    Task,
+    seeded,
+    spread,
+    training_classes,
+    training_rows,
+    training_targets,
+)
+from playground.engine.linear.log_loss import class_probabilities, softplus
+from playground.engine.neural.layers import Identity, Layer, Sigmoid, Softmax
+from playground.engine.neural.losses import (
+    Loss,
+    SigmoidCrossEntropy,
+    SoftmaxCrossEntropy,
+    SquaredError,
+)
+from playground.engine.neural.training import MOST_UNITS, DenseTraining, NetworkModel
+from playground.engine.neural.updates import Memory
+from playground.engine.settings import setting
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NetworkClassifier(NetworkModel, Classifier):
+    squash: Layer  # from the output units' sums to their values
+
+    def probabilities(self, X: ArrayLike) -> Array:
+        """One against all, the sigmoids are rescaled to add up to 1."""
+        z = self.sums(X)
+        return class_probabilities(z if isinstance(self.squash, Softmax) else -softplus(-z))
+
+    def targets(self, y: Array) -> Array:
+        return np.equal.outer(y, self.classes).astype(float)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NetworkRegressor(NetworkModel):
+    """The output unit counts standard deviations of y from its mean, whatever the units of y."""
+
+    center: float
+    scale: float
+
+    def predict(self, X: ArrayLike) -> Array:
+        return np.asarray(self.center + self.scale * self.sums(X)[:, 0])
+
+    def contributions(self, X: ArrayLike) -> tuple[float, Array]:
+        """A constant, and each last hidden unit's term, shape (points, units), in the units of y.
+
+        Together they add up to the prediction.
+        """
+        W, b = self.connections[-1]
+        return self.center + self.scale * b[0], self.scale * self.unit_values(X)[-2] * W[:, 0]
+
+    def targets(self, y: Array) -> Array:
+        return np.asarray((y[:, None] - self.center) / self.scale)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NeuralNetwork(DenseTraining[NetworkClassifier]):
+    """One output unit for each class."""
+
+    output: str = setting(
+        "softmax", "Output", "Softmax makes the classes compete. Otherwise each has a sigmoid.",
+        choices={"softmax": "Softmax", "one-against-all": "One against all"}, advanced=True,
+    )  # fmt: skip
+    loss: str = setting(
+        "cross-entropy", "Loss", "Squared error learns slowly from an output that is far wrong.",
+        choices={"cross-entropy": "Cross-entropy", "squared": "Squared error"}, advanced=True,
+    )  # fmt: skip
+
+    task = Task.CLASSIFY
+
+    def steps(
+        self,
+        X: ArrayLike,
+        y: Any = None,
+        rng: Rng | None = None,
+        start: NetworkClassifier | None = None,
+    ) -> Iterator[NetworkClassifier]:
+        x, rng = self.inputs(training_rows(X)), seeded(rng)
+        classes, _ = training_classes(y, len(x))
+        if start is None:
+            network, softmax = self.network(x.shape[1], len(classes)), self.output == "softmax"
+            squash = Softmax() if softmax else Sigmoid()
+            criterion: Loss = SoftmaxCrossEntropy() if softmax else SigmoidCrossEntropy()
+            start = NetworkClassifier(
+                classes=classes, features=self.features, network=network, squash=squash,
+                criterion=SquaredError(squash) if self.loss == "squared" else criterion,
+                weights=self.starting_weights(network, rng), seed=int(rng.integers(2**63)),
+                memory=Memory(),
+            )  # fmt: skip
+        yield from self.train(start, x, start.targets(np.asarray(y)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class NeuralRegression(DenseTraining[NetworkRegressor]):
+    """One linear output unit, and the mean squared error."""
+
+    layers: tuple[float, ...] = setting(
+        (6.0,), "Hidden layers", "The number of units in each, such as 8, 8.",
+        kind="numbers", min=1, max=MOST_UNITS,
+    )  # fmt: skip
+
+    task = Task.REGRESS
+
+    def steps(
+        self,
+        X: ArrayLike,
+        y: Any = None,
+        rng: Rng | None = None,
+        start: NetworkRegressor | None = None,
+    ) -> Iterator[NetworkRegressor]:
+        x, rng = self.inputs(training_rows(X)), seeded(rng)
+        y = training_targets(y, len(x))
+        if start is None:
+            network = self.network(x.shape[1], 1)
+            start = NetworkRegressor(
+                center=float(y.mean()), scale=spread(y[:, None]), features=self.features,
+                network=network, criterion=SquaredError(Identity()),
+                weights=self.starting_weights(network, rng), seed=int(rng.integers(2**63)),
+                memory=Memory(),
+            )  # fmt: skip
+        yield from self.train(start, x, start.targets(y))

@@ -1,0 +1,235 @@
+"""Training a fully connected network, an epoch at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.engine.base import Algorithm, Array, Model, Rng
+from playground.engine.errors import InputError
+from playground.engine.neural.features import InputFeatures
+from playground.engine.neural.layers import ACTIVATION_NAMES, ACTIVATIONS, Dense, Dropout, Layer
+from playground.engine.neural.losses import Loss, Penalty, hold_to_norm
+from playground.engine.neural.network import Network
+from playground.engine.neural.updates import DIVERGED, OPTIMIZERS, Memory, Optimizer, has_diverged
+from playground.engine.optimizers import Status
+from playground.engine.settings import setting
+
+MOST_LAYERS, MOST_UNITS = 6, 128
+MOST_INPUTS, MOST_INPUT_VALUES = 5000, 40_000_000
+BOUNCING = "The loss jumps about instead of settling. Lower the learning rate."
+UNSCALED = "The inputs are far from the scale of 1 that the starting weights suit. Try Standardize."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NetworkModel(Model):
+    """A network after some epochs, with all that training needs to carry on from it."""
+
+    features: InputFeatures
+    network: Network
+    weights: Array
+    criterion: Loss
+    seed: int  # with the epoch, it decides the batches and the dropout
+    memory: Memory
+    epoch: int = 0
+    loss: float = np.nan  # on the training points, without dropout or penalty
+    penalty: float = 0.0
+    first_loss: float = np.nan
+    learning_rate: float = np.nan
+    train_until: int = 0  # neither convergence nor the limit stops the run before this epoch
+    status: Status = "start"
+
+    @property
+    def connections(self) -> list[tuple[Array, Array]]:
+        """For each hidden layer and the output: weights (inputs, units) and biases."""
+        return [(part[0], part[1]) for part in self.network.split(self.weights) if part]
+
+    def sums(self, X: ArrayLike) -> Array:
+        """The output units' weighted sums, shape (points, outputs)."""
+        return self.network.output(self.weights, self.features.of(X))
+
+    def unit_values(self, X: ArrayLike) -> list[Array]:
+        """The inputs, each hidden layer's activations, and the output's sums."""
+        values = self.network.activations(self.weights, self.features.of(X))
+        fed = zip(values, self.network.layers, strict=False)
+        return [*(value for value, layer in fed if isinstance(layer, Dense)), values[-1]]
+
+    def muted(self, units: list[tuple[int, int]]) -> Self:
+        """With nothing leaving these units, each given as (layer, index). Layer 0 is the inputs."""
+        weights = self.weights.copy()
+        leaving = [part[0] for part in self.network.split(weights) if part]
+        for layer, index in units:
+            leaving[layer][index] = 0
+        return replace(self, weights=weights)
+
+
+M = TypeVar("M", bound=NetworkModel)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DenseTraining(Algorithm[M]):
+    """The settings and the loop that the classifier and the regressor share."""
+
+    layers: tuple[float, ...] = setting(
+        (8.0, 8.0), "Hidden layers", "The number of units in each, such as 8, 8.",
+        kind="numbers", min=1, max=MOST_UNITS,
+    )  # fmt: skip
+    activation: str = setting(
+        "tanh", "Activation", "What a hidden unit does to its weighted sum.",
+        choices=ACTIVATION_NAMES,
+    )  # fmt: skip
+    optimizer: str = setting(
+        "adam", "Optimizer",
+        "Momentum adds up past gradients. Adam also gives each weight its own step size.",
+        choices=OPTIMIZERS,
+    )  # fmt: skip
+    learning_rate: float = setting(
+        0.02, "Learning rate η", "The size of a step. Changed mid-run, it applies from that epoch.",
+        min=1e-6, max=1000, log=True, slider=(1e-4, 10), resumes=True,
+    )  # fmt: skip
+    batch_size: int = setting(
+        32, "Batch size", "How many points each update looks at.",
+        min=1, max=100_000, log=True, slider=(1, 512), resumes=True,
+    )  # fmt: skip
+    penalty: float = setting(
+        0.001, "Penalty λ", "The price of large weights. Biases are free.",
+        min=0, max=10, log=True, slider=(1e-5, 0.3), resumes=True,
+    )  # fmt: skip
+    norm: str = setting(
+        "l2", "Norm", "L2 shrinks every weight. L1 drives the needless ones to about zero.",
+        choices={"l2": "L2", "l1": "L1", "both": "Both"}, advanced=True,
+    )  # fmt: skip
+    max_norm: float | None = setting(
+        None, "Max-norm", "After each update, no unit’s incoming weights are longer than this.",
+        kind="float", min=0.01, max=100, log=True, none="no limit", resumes=True, advanced=True,
+    )  # fmt: skip
+    dropout: float = setting(
+        0.0, "Dropout", "The chance that a hidden unit is silenced for a point, in training.",
+        min=0, max=0.9, resumes=True, advanced=True,
+    )  # fmt: skip
+    plain: bool = setting(True, "Input x", "Feed it the features themselves.", advanced=True)
+    squares: bool = setting(False, "Input x²", "Feed it each feature’s square.", advanced=True)
+    products: bool = setting(
+        False, "Input xy", "Feed it the product of every two features.", advanced=True
+    )
+    sines: bool = setting(False, "Input sin x", "Feed it each feature’s sine.", advanced=True)
+    epochs: int = setting(
+        300, "Most epochs", "The limit on passes over the training points.",
+        min=1, max=100_000, log=True, slider=(10, 10_000), advanced=True,
+    )  # fmt: skip
+    patience: int | None = setting(
+        30, "Patience", "It has converged after this many epochs without a new lowest loss.",
+        min=1, max=10_000, log=True, none="never stop", advanced=True,
+    )  # fmt: skip
+    tolerance: float = setting(
+        0.001, "Tolerance", "By how much a loss must beat the lowest so far to count as new.",
+        min=0, max=1, log=True, slider=(1e-6, 0.1), advanced=True,
+    )  # fmt: skip
+
+    takes_start = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.layers) > MOST_LAYERS or any(units % 1 for units in self.layers):
+            raise InputError(f"layers must be at most {MOST_LAYERS} whole numbers, such as 8, 8.")
+
+    @property
+    def features(self) -> InputFeatures:
+        return InputFeatures(self.plain, self.squares, self.products, self.sines)
+
+    def inputs(self, X: Array) -> Array:
+        count = self.features.count(X.shape[1])
+        if not count:
+            raise InputError("The network has no input. Switch on “Input x” or another.")
+        if count > MOST_INPUTS or count * len(X) > MOST_INPUT_VALUES:
+            raise InputError(
+                f"{count:,} inputs for {len(X):,} points is past the limit of {MOST_INPUTS:,} "
+                f"inputs or {MOST_INPUT_VALUES:,} values. Use fewer features or kinds of input."
+            )
+        return self.features.of(X)
+
+    def network(self, inputs: int, outputs: int) -> Network:
+        sizes = [inputs, *map(int, self.layers)]
+        layers: list[Layer] = []
+        for before, units in pairwise(sizes):
+            layers += [Dense(before, units), ACTIVATIONS[self.activation]]
+            layers += [Dropout(self.dropout)] if self.dropout else []
+        return Network((*layers, Dense(sizes[-1], outputs)))
+
+    def starting_weights(self, network: Network, rng: Rng) -> Array:
+        """Random biases, so that the units do not all bend at the origin."""
+        gain = {"sigmoid": 2.0, "tanh": 1.0, "relu": np.sqrt(2)}[self.activation]
+        return network.random_weights(rng, gain, bias_spread=0.3)
+
+    def train(self, model: M, x: Array, t: Array) -> Iterator[M]:
+        """`model`, and then one for each epoch on inputs x and targets t, until it stops."""
+        network = self.network(x.shape[1], t.shape[1])
+        l1, l2 = (self.penalty * (self.norm in (norm, "both")) for norm in ("l1", "l2"))
+        penalty = Penalty(network.not_biases(), l1, l2)
+
+        def scored(weights: Array) -> tuple[float, float]:
+            return model.criterion.value(network.output(weights, x), t), penalty.value(weights)
+
+        loss, price = scored(model.weights)
+        model = replace(
+            model, network=network, loss=loss, penalty=price, status="start", notes=(),
+            first_loss=model.first_loss if model.epoch else loss, learning_rate=self.learning_rate,
+        )  # fmt: skip
+        yield model
+
+        limit = max(self.epochs, model.train_until)
+        if model.epoch >= limit:
+            limit = model.epoch + self.epochs
+        lowest, lowest_at = loss + price, model.epoch
+        while model.status in ("start", "running"):
+            with np.errstate(all="ignore"):
+                weights, memory = self._epoch(model, x, t, penalty)
+                loss, price = scored(weights)
+            if has_diverged(loss, model.first_loss, weights):
+                yield replace(model, status="diverged", notes=(DIVERGED, *_scale_notes(x)))
+                return
+            epoch = model.epoch + 1
+            if loss + price < lowest - self.tolerance:
+                lowest, lowest_at = loss + price, epoch
+            status: Status = "limit" if epoch == limit else "running"
+            notes: tuple[str, ...] = ()
+            if epoch - lowest_at >= (self.patience or np.inf) and epoch >= model.train_until:
+                status = "converged"
+                if loss + price > 1.5 * lowest + 0.1:
+                    status, notes = "limit", (BOUNCING,)
+            if status != "running":
+                notes += _scale_notes(x)
+            model = replace(
+                model, weights=weights, memory=memory, epoch=epoch, loss=loss, penalty=price,
+                status=status, notes=notes,
+            )  # fmt: skip
+            yield model
+
+    def _epoch(self, model: M, x: Array, t: Array, penalty: Penalty) -> tuple[Array, Memory]:
+        """One pass over the points in a new order, with an update after each batch."""
+        rng = np.random.default_rng([model.seed, model.epoch])
+        optimizer = Optimizer(self.optimizer, self.learning_rate)
+        weights, memory = model.weights.copy(), model.memory
+        parts = model.network.split(weights)
+        order = rng.permutation(len(x))
+        # Batches of nearly equal size: a short last one would be a jolt.
+        batches = -(-len(x) // self.batch_size)
+        for batch in range(batches):
+            rows = order[batch::batches]
+            _, gradient = model.network.gradient(parts, x[rows], t[rows], model.criterion, rng)
+            if self.penalty:
+                gradient += penalty.gradient(weights)
+            change, memory = optimizer.change(gradient, memory)
+            weights -= change
+            if self.max_norm is not None:
+                for W, _ in filter(None, parts):
+                    hold_to_norm(W, self.max_norm)
+        return weights, memory
+
+
+def _scale_notes(x: Array) -> tuple[str, ...]:
+    size = np.abs(x).mean(axis=0).max()
+    return (UNSCALED,) if size > 10 or 0 < size < 0.03 else ()

@@ -39,6 +39,7 @@ class Sight:
     step: int | None = None
     window: Rect | None = None
     scale: float = 1.0
+    hand: str = ""  # the panel in which a handle is being dragged
 
 
 class Drawing:

@@ -38,6 +38,7 @@ from playground.runner.run import SLICE, Run, explain
 PATIENCE = 0.35  # before an unfinished fit is shown in place of the last picture
 STREAM = 0.08  # of fitting between the frames of an unfinished fit
 PANEL_PERIOD = 0.2  # between updates of the small panels while requests keep coming
+BESIDE_PERIOD = 0.07  # and of the panel beside the canvas
 TILE_PERIOD = 0.1  # and of a comparison's other tiles
 PAUSE = 0.15  # of stillness in a gesture, after which the preview is sharpened
 
@@ -55,7 +56,8 @@ class Session:
         self.job: Job | None = None
         self.owed_since: float | None = None  # when the oldest request with no picture came
         self.halted = False
-        self._panels_at = self._tile_at = 0.0
+        self._sent_at: dict[float, float] = {}  # when the panels of each period last went
+        self._tile_at = 0.0
         self._turn = 0
 
     def take(self, request: FitRequest | ViewRequest | Halt) -> None:
@@ -102,17 +104,19 @@ class Session:
         self.send(Drawn(request.revision, figure, serial=request.serial))
         self.drawing, self.owed_since = drawing, None
         keys = [k for k in drawing.keys(slow=False) if drawing.infos[k].live or not run.warm]
-        if run.demo.beside in keys:
-            keys.remove(run.demo.beside)
-            self._reply_panels({run.demo.beside: drawing.panel(run.demo.beside)})
+        hand, beside = request.sight.hand, run.demo.beside
+        if hand in drawing.keys(slow=False):
+            self._reply_panels({hand: drawing.panel(hand)})
         if request.gesture:
             self._eager_panels(drawing)
             yield from self._tiles(drawing)
-        if perf_counter() - self._panels_at < PANEL_PERIOD:
-            yield self._panels_at + PANEL_PERIOD - perf_counter() if request.gesture else 0.0
-        if keys:
-            self._reply_panels({key: drawing.panel(key) for key in keys})
-        self._panels_at = perf_counter()
+        for is_beside, period in ((True, BESIDE_PERIOD), (False, PANEL_PERIOD)):
+            wait = self._sent_at.get(period, 0.0) + period - perf_counter()
+            if due := [key for key in keys if (key == beside) == is_beside and key != hand]:
+                if wait > 0:
+                    yield wait if request.gesture else 0.0
+                self._reply_panels({key: drawing.panel(key) for key in due})
+                self._sent_at[period] = perf_counter()
         return drawing
 
     def _eager_panels(self, drawing: Drawing) -> None:

@@ -52,7 +52,7 @@ class Controller(QObject):
         self.revision, self.drawn_revision = 0, -1
         self.settled = False  # every panel shows the present document and view, at full sharpness
         self._sizes: dict[str, Size] = {}
-        self._scale = 1.0
+        self._scale, self._hand = 1.0, ""
         self._moving = False  # the view is being dragged or played
         self._pinned: int | None = None  # the step shown while a handle intervenes
         self._serial = self._sight_serial = self._query_serial = self._framed_serial = 0
@@ -111,14 +111,15 @@ class Controller(QObject):
         else:
             self.change(lambda document: changes.set_settings(document, {path: value}))
 
-    def begin(self) -> None:
-        self._resume_at = None
+    def begin(self, hand: str = "") -> None:
+        """`hand` is the key of the panel in which a handle is held, which then keeps up."""
+        self._resume_at, self._hand = None, hand
         self.undo.begin()
 
     def end(self) -> None:
         if self.undo.in_gesture:
             self.undo.end()
-            self._pinned = None
+            self._pinned, self._hand = None, ""
             self._request()
             self.document_changed.emit()
 
@@ -204,7 +205,7 @@ class Controller(QObject):
         if not self._sizes:
             return
         step = self.view.step if self._pinned is None else self._pinned
-        sight = Sight(self._sizes, step, self.view.window, self._scale)
+        sight = Sight(self._sizes, step, self.view.window, self._scale, self._hand)
         gesture, serial = self.undo.in_gesture or self._moving, self._next_serial()
         request: messages.Request = messages.ViewRequest(sight, gesture, serial=serial)
         if self._sent_revision != self.revision:

@@ -130,7 +130,7 @@ class PanelView(Picture):
 
         self._drag = drag, position, [position(*_place(event))]
         self._stop_asking()
-        self.controller.begin()
+        self.controller.begin(self.key)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag:

@@ -3,6 +3,7 @@
 from playground.demos.demo import AnyDemo
 from playground.demos.neural.backpropagation import BackpropagationDemo
 from playground.demos.neural.cnn import CnnDemo
+from playground.demos.neural.convolution import ConvolutionDemo
 from playground.demos.neural.neural_network import NeuralNetworkDemo
 from playground.demos.neural.neural_regression import NeuralRegressionDemo
 
@@ -10,5 +11,6 @@ DEMOS: tuple[AnyDemo, ...] = (
     NeuralNetworkDemo(),
     NeuralRegressionDemo(),
     BackpropagationDemo(),
+    ConvolutionDemo(),
     CnnDemo(),
 )

@@ -1,0 +1,248 @@
+"""A filter sliding over an image, the map that it leaves, and that map pooled."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from playground.data.picture import Picture
+from playground.demos.declare import Explanation, panel
+from playground.demos.demo import Demo
+from playground.demos.neural.sketch import Pixels, Sketch, pixel_plot
+from playground.demos.scene import Fit, Scene
+from playground.engine.base import Array
+from playground.engine.neural.convolution import POOLINGS, FilterModel, SlidingFilter
+from playground.figure.arrange import content_size
+from playground.figure.colors import Ramp
+from playground.figure.edits import GoToStep, SetInput, SetSettings, TypeIntoMatrix
+from playground.figure.marks import Boxes, Image, Mark, Text
+from playground.figure.panels import CANVAS, Answer, Button, ImageGrid, Panel, Table
+from playground.figure.text import count, number, percent
+
+FilterScene = Scene[SlidingFilter, FilterModel]
+PRESETS = {
+    "Edges": ("Find upright edges.", SlidingFilter().filter),
+    "Blur": ("Average nine pixels.", ((1 / 9,) * 3,) * 3),
+    "Outline": ("Compare a pixel with its neighbors.", ((0, -1, 0), (-1, 4, -1), (0, -1, 0))),
+}
+GAP, TITLE = 26, 24  # pixels
+
+
+def shapes(size: int) -> Array:
+    """A square, a disc and a triangle, whose edges run every way."""
+    y, x = (np.indices((size, size)) + 0.5) / size
+    square = np.maximum(np.abs(x - 0.25), np.abs(y - 0.25)) < 0.15
+    triangle = (y < 0.88) & (np.abs(x - 0.44) < y - 0.55)
+    return np.asarray(square | triangle | (np.hypot(x - 0.72, y - 0.34) < 0.17), dtype=float)
+
+
+@cache
+def _photo() -> Picture:
+    return Picture.builtin("cat", 0)
+
+
+def reduced(picture: Picture, size: int) -> Array:
+    """In gray from 0 to 1, with at most `size` pixels a side."""
+    from PIL import Image as Pillow
+
+    image = Pillow.fromarray(picture.pixels).convert("L")
+    image.thumbnail((size, size), Pillow.Resampling.BOX, reducing_gap=None)
+    return np.array(np.asarray(image) / 255)
+
+
+def _signed(values: Array, whole: Array) -> Ramp:
+    return Ramp(values / (np.abs(whole).max() or 1.0), "signed")
+
+
+def _sides(image: Array) -> str:
+    return f"{image.shape[0]} × {image.shape[1]}"
+
+
+def _layout(scene: FilterScene) -> tuple[Pixels, Pixels, Pixels]:
+    """Of the image inside its padding, of the output, and of the pooled output."""
+    (width, height), maps, pad = content_size(scene.size), scene.model.maps, scene.algorithm.padding
+    widths = np.array([0.38, 0.38, 0.24]) * max(width - 2 * GAP - 4, 10)
+    sizes = (np.add(maps.image.shape, 2 * pad), maps.output.shape, maps.pooled.shape)
+    places, left, room = [], 2.0, max(height - 2 * TITLE, 10)
+    for wide, (rows, columns), inset in zip(widths, sizes, (pad, 0, 0), strict=True):
+        side = min(wide / columns, room / rows)
+        x, y = left + (wide - side * columns) / 2, TITLE + (room - side * rows) / 2
+        places.append(Pixels(x + inset * side, y + inset * side, side))
+        left += wide + GAP
+    return places[0], places[1], places[2]
+
+
+def _window(scene: FilterScene, row: int, column: int) -> Array:
+    """The pixels under the filter at this place in the output."""
+    a = scene.algorithm
+    padded = np.pad(scene.model.maps.image, a.padding)[row * a.stride :, column * a.stride :]
+    return np.asarray(padded[: len(a.filter), : len(a.filter)])
+
+
+def _outlines(scene: FilterScene, key: str, row: int, column: int, color: str) -> Boxes:
+    """The window, the pixel of the output that it makes, and the pooled pixel that this joins."""
+    a, (image, output, pooled) = scene.algorithm, _layout(scene)
+    side, block = len(a.filter), 1 if a.pooling == "features" else a.pool_size
+    rects = [
+        image.rect(row * a.stride - a.padding, column * a.stride - a.padding, side, side),
+        output.rect(row, column),
+    ]
+    if np.less((row // block, column // block), scene.model.maps.pooled.shape).all():
+        rects.append(pooled.rect(row // block, column // block))
+    return Boxes(key, np.array(rects), color, 0.12, outline=color, outline_width=2.5)
+
+
+def _sum(scene: FilterScene, row: int, column: int) -> str:
+    pairs = zip(np.ravel(scene.algorithm.filter), _window(scene, row, column).ravel(), strict=True)
+    terms = [f"{number(w, 2)}×{number(pixel, 2)}" for w, pixel in pairs if w and pixel]
+    where = f"At row {row + 1}, column {column + 1}"
+    if not terms:
+        return f"{where} every weight times its pixel is zero, so the output is 0."
+    listed = " + ".join(terms[:4] + ["…"] * (len(terms) > 4)).replace("+ −", "− ")
+    total = number(round(scene.model.maps.output[row, column], 10))
+    return f"{where} the weights times their pixels add up to {listed} = {total}."
+
+
+class ConvolutionDemo(Demo[SlidingFilter, FilterModel]):
+    id = "convolution"
+    title = "Convolution"
+    algorithm = SlidingFilter
+    inputs = (Picture,)
+    first_panels = ("filter", "window", "shift")
+    pace = 8.0
+    explanation = Explanation(
+        "A small filter slides over the image. At each place its weights multiply the pixels "
+        "under them, and the sum is one pixel of the output: orange if positive, blue if "
+        "negative. The same few weights serve everywhere, so a shifted image gives a shifted "
+        "output. Pooling keeps one number for each block, and so cares less where things are.",
+        r"y_{ij} = \sum_{u,v} w_{uv} \, x_{i+u,\, j+v}",
+        (
+            "Draw on the image. Upright strokes light the output up, and level ones barely do.",
+            "Set the shift to 1 and the pool size to 4. The pooled map changes far less.",
+            "Pool by L2 over features. Edges of every direction now show alike.",
+        ),
+    )
+
+    def run(
+        self, fit: Fit[SlidingFilter], algorithm: SlidingFilter, start: FilterModel | None
+    ) -> Iterator[FilterModel]:
+        picture, size = fit.input, algorithm.size
+        return algorithm.steps(
+            reduced(picture, size) if isinstance(picture, Picture) else shapes(size)
+        )
+
+    def notes(self, scene: FilterScene) -> tuple[str, ...]:
+        if scene.fit.input is None or scene.algorithm.blank:
+            return ()
+        return (f"The picture is used in gray, at {_sides(scene.model.maps.image)} pixels.",)
+
+    def _weights(self, scene: FilterScene) -> dict[str, int]:
+        """To make the same output from the same image, without biases."""
+        maps = scene.model.maps
+        return {
+            "convolution": int(np.size(scene.algorithm.filter)),
+            "dense": maps.image.size * maps.output.size,
+        }
+
+    def canvas(self, scene: FilterScene) -> Panel:
+        model, a, maps = scene.model, scene.algorithm, scene.model.maps
+        (image, output, pooled), (rows, columns) = _layout(scene), maps.image.shape
+        done = (np.arange(maps.output.size) <= model.position).reshape(maps.output.shape)
+        block = 1 if a.pooling == "features" else a.pool_size
+        ready = done[block - 1 :: block, block - 1 :: block]
+        page, pad = image.rect(0, 0, rows, columns), a.padding
+        frames = np.array([
+            image.rect(-pad, -pad, rows + 2 * pad, columns + 2 * pad),
+            output.rect(0, 0, *maps.output.shape), pooled.rect(0, 0, *maps.pooled.shape),
+        ])  # fmt: skip
+        titles = (
+            f"Image, {_sides(maps.image)}: draw on it",
+            f"Output, {_sides(maps.output)}",
+            f"{POOLINGS[a.pooling]}, {_sides(maps.pooled)}",
+        )
+        tops = np.column_stack([frames[:, ::2].mean(axis=1), frames[:, 1] - 13])
+        marks: list[Mark] = [
+            Boxes("backs", frames, "neutral", 0.25),
+            Image("image", Ramp(maps.image, "gray"), page),
+            Image("output", _signed(maps.output, maps.output), tuple(frames[1]), 1.0 * done),
+            Image("pooled", _signed(maps.pooled, maps.pooled), tuple(frames[2]), 1.0 * ready),
+            Boxes("frames", frames, alpha=0.0, outline="faint"),
+            Text("titles", tops, titles, size=13),
+            Boxes(
+                "cells", output.cells(*maps.output.shape), alpha=0.0, hover=True,
+                clicks=tuple(map(GoToStep, range(maps.output.size))),
+            ),
+            _outlines(scene, "window", *model.place, "accent"),
+        ]  # fmt: skip
+        weights = self._weights(scene)
+        stats = (("weights", f"{weights['convolution']}"), ("if dense", f"{weights['dense']:,}"))
+        pen = Sketch(a.drawing, image.rect(0, a.shift, rows, columns))
+        return pixel_plot(marks, scene.size, stats=stats, drag=pen)
+
+    def caption(self, scene: FilterScene) -> str:
+        if not scene.at_end:
+            return _sum(scene, *scene.model.place)
+        weights, places = self._weights(scene), count(scene.model.maps.output.size, "place")
+        return (
+            f"The same {count(weights['convolution'], 'weight')} served at {places}. A dense layer "
+            f"with as many inputs and outputs would need {weights['dense']:,}."
+        )
+
+    def hover(self, scene: FilterScene, key: str, index: int) -> Answer:
+        place = divmod(index, int(scene.model.maps.output.shape[1]))
+        return Answer(
+            _sum(scene, *place),
+            marks={CANVAS: [_outlines(scene, "pointed", *place, "good")]},
+            panels={"window": self._products(scene, *place)},
+        )
+
+    def buttons(self, scene: FilterScene) -> tuple[Button, ...]:
+        erase = Button("Erase", "Remove your drawing.", SetSettings({"drawing": ()}))
+        photo = Button("Photo", "Filter a photograph. Raise the image size.", SetInput(_photo()))
+        return (
+            *(Button(name, tip, SetSettings({"filter": w})) for name, (tip, w) in PRESETS.items()),
+            *([erase] if scene.algorithm.drawing else []),
+            *([photo] if scene.fit.input is None else []),
+        )
+
+    @panel("Filter: click to type")
+    def filter(self, scene: FilterScene) -> Panel:
+        rows = scene.algorithm.filter
+        return _tiles(np.array(rows), typing=TypeIntoMatrix("filter", rows))
+
+    def _products(self, scene: FilterScene, row: int, column: int) -> Panel:
+        products = np.array(scene.algorithm.filter) * _window(scene, row, column)
+        return _tiles(products, stats=(("sum", number(round(products.sum(), 10))),))
+
+    @panel("Weight × pixel")
+    def window(self, scene: FilterScene) -> Panel:
+        return self._products(scene, *scene.model.place)
+
+    @panel("Change from the shift")
+    def shift(self, scene: FilterScene) -> Panel:
+        model, names = scene.model, ("image", "output", "pooled")
+        if not scene.algorithm.shift:
+            nudged = replace(scene.algorithm, shift=1)
+            model = scene.fit.memo("nudged", lambda: next(self.run(scene.fit, nudged, None)))
+        pairs = [(getattr(model.maps, name), getattr(model.unshifted, name)) for name in names]
+        return ImageGrid(
+            tuple(_signed(moved - still, still) for moved, still in pairs),
+            tuple(f"{name} {percent(model.change(name), 0)}" for name in names), columns=3,
+            title=f"What a shift of {number(scene.algorithm.shift or 1)} changes",
+        )  # fmt: skip
+
+    def report(self, scene: FilterScene) -> dict[str, Any]:
+        model, names = scene.model, ("image", "output", "pooled")
+        return {
+            **{name: getattr(model.maps, name) for name in names},
+            "window": model.place,
+            "weights": self._weights(scene),
+            "change": {name: model.change(name) for name in names},
+        }
+
+
+def _tiles(values: Array, **rest: Any) -> Table:
+    cells = tuple(tuple(number(value, 2) for value in row) for row in values)
+    return Table(cells, fill=_signed(values.ravel(), values), fill_alpha=0.4, tiles=True, **rest)

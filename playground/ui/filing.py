@@ -23,6 +23,7 @@ from playground.ui.style import literal
 
 MOST_RECENT = 10
 RECOVERY_DELAY_MS = 2000
+QUICK_CELLS = 30_000
 
 
 def _holds_work(document: Document) -> bool:
@@ -65,6 +66,10 @@ class Filing(QObject):
             self._window.setWindowModified(self.modified)
 
     def _keep(self) -> None:
+        data = self.controller.document.dataset
+        large = data is not None and len(data) * len(data.columns) > QUICK_CELLS
+        if large and self.controller.undo.in_gesture:
+            return  # writing would stall the hand, and the end of the gesture restarts the timer
         try:
             if self.modified:
                 self.recovery.keep(self.controller.document, self.controller.view)

@@ -53,9 +53,11 @@ class Surface:
         return np.full(count, opacity << 24 | red << 16 | green << 8 | blue)
 
     def near(self, pixels: Array, margin: float = 40) -> Array:
-        corner = np.array([self.frame.left, self.frame.top])
-        size = np.array([self.frame.view.width, self.frame.view.height])
-        return np.asarray((np.abs(pixels - corner - size / 2) <= size / 2 + margin).all(axis=1))
+        frame, (x, y) = self.frame, pixels.T
+        across = (x >= frame.left - margin) & (x <= frame.left + frame.view.width + margin)
+        return np.asarray(
+            across & (y >= frame.top - margin) & (y <= frame.top + frame.view.height + margin)
+        )
 
 
 def _groups(keys: Array, keep: Array) -> Iterator[Array]:
@@ -125,8 +127,17 @@ def _path(pixels: Array) -> QPainterPath:
     return path
 
 
+def _vertices(xy: Array, surface: Surface) -> Array:
+    """In pixels. Of a very long line, only the first of each run within one device pixel."""
+    pixels = surface.frame.to_pixels(xy)
+    if len(pixels) < 4000:
+        return pixels
+    cells = np.floor(pixels * surface.scale)
+    return np.asarray(pixels[np.append(True, (cells[1:] != cells[:-1]).any(axis=1))])
+
+
 def _lines(mark: marks.Lines, surface: Surface) -> Paint:
-    pixels = surface.frame.to_pixels(mark.xy)
+    pixels = _vertices(mark.xy, surface)
     stroke = pen(surface.color(mark.color, mark.alpha), mark.width, mark.dash)
     # Qt's stroker slows down badly on a long, winding path, so the screen gets short pieces.
     piece = len(pixels) if surface.vector or mark.dash != "solid" or mark.alpha < 1 else 150
@@ -193,7 +204,7 @@ def _rule(mark: marks.Rule, surface: Surface) -> Paint:
 
 
 def _area(mark: marks.Area, surface: Surface) -> Paint:
-    path = _path(surface.frame.to_pixels(mark.xy))
+    path = _path(_vertices(mark.xy, surface))
     path.setFillRule(Qt.FillRule.WindingFill)
     return lambda painter: painter.fillPath(path, surface.color(mark.color, mark.alpha))
 

@@ -81,10 +81,16 @@ class Demo(Generic[A, M]):
 
     def panels(self, task: Task) -> dict[str, PanelInfo]:
         """All of its panels by key, those that it opens with first."""
-        kind = KINDS[task]
-        found = declared_panels(kind) | declared_panels(self)
-        first = [*self.first_panels, *kind.first_panels, *declared_panels(self), *found]
-        return {key: found[key] for key in first if key in found}
+        if task not in self._panels:
+            kind = KINDS[task]
+            found = declared_panels(kind) | declared_panels(self)
+            first = [*self.first_panels, *kind.first_panels, *declared_panels(self), *found]
+            self._panels[task] = {key: found[key] for key in first if key in found}
+        return self._panels[task]
+
+    @cached_property
+    def _panels(self) -> dict[Task, dict[str, PanelInfo]]:
+        return {}
 
     # Running
 

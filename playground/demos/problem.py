@@ -155,7 +155,8 @@ class Problem:
             most = [len(levels) - 1 for levels in self.levels]
             codes = np.clip(np.rint(X), 0, np.maximum(most, 0))
             return np.asarray(np.where(self.categorical, codes, X))
-        raw = np.tile(self._typical, (len(xy), 1))
+        # Column by column in memory, as arithmetic along short rows is slow.
+        raw = np.repeat(self._typical[:, None], len(xy), axis=1).T
         for axis, feature in self._shown:
             column, values = self.columns[feature], xy[:, axis]
             last = len(column.levels) - 1

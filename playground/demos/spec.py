@@ -1,6 +1,7 @@
 """A spec names a demo and its settings. Here it is checked, changed and made into an algorithm."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -24,11 +25,13 @@ class Spec:
     interventions: tuple[Intervention, ...] = ()
 
 
+@cache
 def view_settings(demo: AnyDemo) -> dict[str, Setting]:
     """The settings that change only the picture."""
     return settings_of(demo.options) | settings_of(KINDS[demo.task].options)
 
 
+@cache
 def all_settings(demo: AnyDemo) -> dict[str, Setting]:
     return settings_of(demo.algorithm) | view_settings(demo)
 

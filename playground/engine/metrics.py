@@ -159,12 +159,18 @@ def silhouettes(X: Array, labels: Array, *, precomputed: bool = False) -> Silhou
 def adjusted_rand(first: Array, second: Array) -> float:
     """Agreement of two groupings on which pairs belong together: 0 by chance, 1 if the same."""
 
-    def pairs(labels: Array) -> float:
-        counts = np.unique(labels, return_counts=True)[1].astype(float)
-        return float((counts * (counts - 1) / 2).sum())
+    def pairs(counts: Array) -> float:
+        return float(counts @ (counts - 1.0) / 2)
 
-    a, b = (np.unique(each, return_inverse=True)[1] for each in (first, second))
-    total = len(a) * (len(a) - 1) / 2
-    expected = pairs(a) * pairs(b) / total if total else 0.0
-    best = (pairs(a) + pairs(b)) / 2
-    return 1.0 if best == expected else (pairs(a * len(a) + b) - expected) / (best - expected)
+    a, b = (_small_codes(np.asarray(labels)) for labels in (first, second))
+    in_a, in_b, total = pairs(np.bincount(a)), pairs(np.bincount(b)), len(a) * (len(a) - 1) / 2
+    expected, best = in_a * in_b / total if total else 0.0, (in_a + in_b) / 2
+    in_both = pairs(np.bincount(_small_codes(a * (b.max() + 1) + b)))
+    return 1.0 if best == expected else (in_both - expected) / (best - expected)
+
+
+def _small_codes(labels: Array) -> Array:
+    """Labels as numbers from 0 that are cheap to count."""
+    if labels.dtype.kind == "i" and int(labels.max()) - int(labels.min()) < 10_000:
+        return np.asarray(labels.astype(int) - labels.min())
+    return np.unique(labels, return_inverse=True)[1]

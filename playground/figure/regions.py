@@ -108,15 +108,13 @@ def trace(decide: Decide, view: Viewport, anchors: Array, preview: bool) -> Fiel
     stride = 2 ** max(0, round(np.log2(COARSE / spacing)))
     xs, ys = pixel_centers(view, spacing, stride)
     shape = len(ys[::stride]), len(xs[::stride])
-    first_labels, first_leads = decide(grid_points(xs[::stride], ys[::stride]))
-    labels = first_labels.astype(np.uint8).reshape(shape)
-    leads = np.minimum(first_leads, 4).astype(np.float32).reshape(shape)
-
     nodes = (anchors - [xs[0], ys[0]]) / (view.pixel * spacing)
     seen = ((nodes >= 0) & (nodes < [len(xs) - 1, len(ys) - 1])).all(axis=1)
     seen &= not preview or len(anchors) <= 500
-    nodes = nodes[seen].astype(int)
-    anchor_labels = decide(anchors[seen])[0] if seen.any() else np.empty(0)
+    nodes, first = nodes[seen].astype(int), grid_points(xs[::stride], ys[::stride])
+    found, lead = decide(np.vstack([first, anchors[seen]]))
+    labels, anchor_labels = found[: len(first)].astype(np.uint8).reshape(shape), found[len(first) :]
+    leads = np.minimum(lead[: len(first)], 4).astype(np.float32).reshape(shape)
 
     while stride > 1 and not (preview and perf_counter() - began > PREVIEW_SECONDS):
         corner = labels[:-1, :-1]

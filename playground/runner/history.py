@@ -16,7 +16,7 @@ class History:
         self._replay, self._budget = replay, budget
         self._kept: list[Any] = []
         self._count, self._stride, self._step_bytes = 0, 1, 0.0
-        self._measure_at = 2
+        self._measure_at = 24
         self._newest: Any = None
         self._replayed: dict[int, Any] = {}
         self._cursor: tuple[int, Iterator[Any]] | None = None
@@ -28,7 +28,7 @@ class History:
         if self._count % self._stride == 0:
             # Measuring costs more than a step of some algorithms, so do it now and then.
             if self._count >= self._measure_at:
-                self._measure_at = self._count + 16 + self._count // 4
+                self._measure_at = 2 * self._count
                 seen: set[int] = set()
                 _new_bytes(self._kept[-1], seen)
                 self._step_bytes = max(_new_bytes(model, seen), 0.8 * self._step_bytes)

@@ -13,7 +13,7 @@ from playground.data.limits import TooManyPoints
 from playground.demos.catalog import find_demo
 from playground.demos.problem import Problem
 from playground.demos.scene import Fit
-from playground.demos.spec import build, fit_values
+from playground.demos.spec import Spec, build, fit_values
 from playground.document.state import Document, same
 from playground.engine.errors import InputError
 from playground.runner.history import History
@@ -30,6 +30,11 @@ def explain(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     return f"This demo has a fault: {type(error).__name__}: {error}{place}. Your points are safe."
+
+
+def _only_slid(new: Spec, old: Spec) -> bool:
+    values = zip(fit_values(new).values(), fit_values(old).values(), strict=True)
+    return all(a == b or isinstance(a, float) for a, b in values)
 
 
 class Run:
@@ -85,9 +90,8 @@ class Run:
             before.spec.interventions,
         ):
             return False
-        values = zip(fit_values(self.spec).values(), fit_values(before.spec).values(), strict=True)
         return (
-            all(a == b or isinstance(a, float) for a, b in values)
+            (self.spec == before.spec or _only_slid(self.spec, before.spec))
             and new.feature_names == old.feature_names
             and np.array_equal(new.train.ids, old.train.ids)
             and (not new.classes or np.array_equal(new.train.y, old.train.y))
@@ -99,7 +103,7 @@ class Run:
         return (
             (spec.demo, spec.interventions, document.seed)
             == (own.demo, own.interventions, self.document.seed)
-            and fit_values(spec) == fit_values(own)
+            and (spec == own or fit_values(spec) == fit_values(own))
             and same(document.input, self.document.input)
         )
 

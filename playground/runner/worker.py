@@ -1,5 +1,6 @@
 """The worker process: it fits, draws and holds the steps. It never loads Qt."""
 
+import gc
 import os
 import pickle
 import signal
@@ -37,8 +38,8 @@ from playground.runner.run import SLICE, Run, explain
 # All in seconds.
 PATIENCE = 0.35  # before an unfinished fit is shown in place of the last picture
 STREAM = 0.08  # of fitting between the frames of an unfinished fit
-PANEL_PERIOD = 0.2  # between updates of the small panels while requests keep coming
-BESIDE_PERIOD = 0.07  # and of the panel beside the canvas
+PANEL_PERIOD = 0.35  # between updates of the small panels while requests keep coming
+BESIDE_PERIOD = 0.115  # and of the panel beside the canvas
 TILE_PERIOD = 0.1  # and of a comparison's other tiles
 PAUSE = 0.15  # of stillness in a gesture, after which the preview is sharpened
 
@@ -270,6 +271,7 @@ def main(connection: Any, setup: Callable[[], None] | None) -> None:
     threadpool_limits(1)
     import scipy.spatial  # noqa: F401  (most fits need it, and the window is still starting)
 
+    gc.freeze()  # the collector need never look at the catalog again
     if setup:
         setup()
     try:

@@ -271,8 +271,8 @@ class Controller(QObject):
             self.undo.amend(replace(self.document, colors=figure.colors))
         if self._query and not figure.preview:
             self.ask(*self._query)
-        self.figure_changed.emit()
         self.panels_changed.emit(list(figure.panels))
+        self.figure_changed.emit()
 
     def _worker_replaced(self, retry: bool) -> None:
         self._sent_revision = -1

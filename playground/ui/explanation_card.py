@@ -39,6 +39,10 @@ class Formula(QWidget):
         self._wanted = ""
         self._typeset.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
+    @property
+    def ready(self) -> bool:
+        return bool(self._lines)
+
     def show_latex(self, latex: str) -> None:
         """Loading the mathematical font takes about a second, so a thread does the work."""
         self.setAccessibleName(f"Formula: {latex}")

@@ -19,7 +19,7 @@ from playground.ui.style import Card, set_icon
 from playground.ui.timeline import Timeline
 from playground.ui.tools import CanvasTools
 
-FRAME_MS = 25
+FRAME_MS = 35
 
 
 class Stage(QWidget):
@@ -167,6 +167,12 @@ class Stage(QWidget):
                 )
             if panel is not view.panel or overlay or view.overlay:
                 view.show_panel(panel, overlay)
+                if (
+                    keys == [CANVAS]
+                    and controller.undo.in_gesture
+                    and controller.drawn_revision == controller.revision
+                ):
+                    view.viewport().repaint()  # ahead of the words and the other panels
 
     def _placeholder(self, key: str, view: PanelView) -> Panel:
         """The last canvas stays until the next demo's arrives, as a blank would flicker."""

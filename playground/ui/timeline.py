@@ -14,6 +14,7 @@ from playground.ui.render.ink import drawable
 from playground.ui.style import clear_layout, label, set_icon, stack
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
+WORDS_MS = 120
 LONGEST_PLAY = 15.0  # seconds at normal speed
 
 
@@ -92,11 +93,20 @@ class Timeline(QWidget):
         column.addLayout(words)
 
         self._labels: list[str] = []
-        controller.figure_changed.connect(self._show_figure)
+        self._unhurried = QTimer(self, singleShot=True, interval=WORDS_MS)
+        self._unhurried.timeout.connect(self._show_figure)
+        controller.figure_changed.connect(self._figure_changed)
         controller.answer_changed.connect(self._show_words)
         controller.complained.connect(self._complain)
         controller.requested.connect(self._slow.start)
         controller.panels_changed.connect(self._work_done)
+
+    def _figure_changed(self) -> None:
+        """New words lay the window out again, and nobody reads them at a drag's frame rate."""
+        if not self.controller.undo.in_gesture:
+            self._show_figure()
+        elif not self._unhurried.isActive():
+            self._unhurried.start()
 
     def _work_done(self) -> None:
         if self.controller.settled:

@@ -17,7 +17,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np
 
-MOVES, DRAGS = 12, 3
+MOVES, DRAGS = 12, 6
 
 
 class Probe:
@@ -153,7 +153,8 @@ def measure(user, probe, demo, points):
 
     data = f"sine:n={points}" if demo.kind == "regressor" else f"moons:n={points},noise=0.25"
     user.open(document(demo.id, data))
-    responses, settles, frames, probe.stall = [], [], [], 0.0
+    probe.run_until(lambda: user.window.explanation.formula.ready)
+    responses, settles, repaints, frames, probe.stall = [], [], [], [], 0.0
     for drag in range(DRAGS):
         start = point_that_matters(user, demo.kind)
         user.press(start)
@@ -168,16 +169,15 @@ def measure(user, probe, demo, points):
         final = probe.time(lambda at=at: user.release(at), lambda f: f.finished and not f.preview)
         settles.append(final[0])
         probe.run_until(lambda: user.controller.settled)
+        # Between the drags, so that a change in the machine's speed affects both alike.
+        for _ in range(10):
+            began = perf_counter()
+            probe.canvas.viewport().repaint()
+            repaints.append(probe.frames[-1][0] - began)
     stall = probe.stall
-
-    repaints = []
-    for _ in range(25):
-        began = perf_counter()
-        probe.canvas.viewport().repaint()
-        repaints.append(probe.frames[-1][0] - began)
     shares = None
     if demo.kind == "classifier":
-        shares = [agreement(doc, figure, probe.canvas) for doc, figure in frames[3::8]]
+        shares = [agreement(doc, figure, probe.canvas) for doc, figure in frames[3::16]]
     return {
         "demo": demo.id,
         "points": points,

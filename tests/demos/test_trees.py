@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import playground.engine
 from playground.demos.trees.picture import layout_of
 from playground.figure.arrange import ELEMENTS, as_plot
 from playground.runner.drawing import Drawing, Sight, finished_run
@@ -151,3 +152,15 @@ def test_why_follows_a_row_that_lacks_a_feature(user, demo, hide, words, least):
 def test_pointing_at_a_rule_lights_its_rows(user):
     rule = user.open("c45").result()["model"]["rules"][0]
     assert len(user.hover(user.on(ELEMENTS, 0, "rules"), "rules").rows) == rule["rows"]
+
+
+@pytest.mark.parametrize("name", ["CART", "C45", "ID3", "RegressionTree"])
+def test_a_warm_start_during_a_drag_gives_the_same_tree(name):
+    rng, learner = np.random.default_rng(0), getattr(playground.engine, name)()
+    X, probes = rng.normal(size=(120, 2)), rng.normal(size=(500, 2))
+    y = (X[:, 0] * X[:, 1] + 0.3 * rng.normal(size=120) > 0).astype(int)
+    model = learner.fit(X, y)
+    for row in range(20):
+        X[row] += rng.normal(size=2) * (row % 3)
+        (model,) = learner.steps(X, y, start=model)
+        assert np.array_equal(model.predict(probes), learner.fit(X, y).predict(probes))

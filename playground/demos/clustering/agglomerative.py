@@ -66,14 +66,14 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
         if isinstance(fit.input, DistanceMatrix):
             return algorithm.steps_through(algorithm.tree_of_distances(fit.input.values))
         X = fit.data.train.X
-        return algorithm.steps_through(_tree(replace(algorithm, k=1), X.tobytes(), X.shape))
+        return algorithm.steps_through(_tree(replace(algorithm, k=1), X.tobytes(), X.shape), start)
 
     def height_name(self, scene: TreeScene) -> str:
         linkage = scene.algorithm.linkage
         return "Ward’s height" if linkage == "ward" else f"{linkage}-linkage distance"
 
     def latest(self, scene: TreeScene) -> int | None:
-        return scene.model.clusters if scene.step else None
+        return scene.model.clusters if scene.model.clusters < len(scene.model.tree) else None
 
     def places(self, scene: TreeScene) -> tuple[Array, Array]:
         if (D := given_distances(scene)) is None:
@@ -107,7 +107,7 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
 
     def over(self, scene: TreeScene) -> list[Mark]:
         """What the linkage measured for this merge."""
-        if not scene.step:
+        if self.latest(scene) is None:
             return []
         algorithm, xy = scene.algorithm, self.places(scene)[0]
         a, b = two_parts(scene.model, scene.model.clusters)
@@ -129,17 +129,18 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
 
     def caption(self, scene: TreeScene) -> str:
         model = scene.model
-        if not scene.step:
+        merges = len(scene.model.tree) - scene.model.clusters
+        if not merges:
             return f"Start: {count(model.clusters, 'cluster')} of one point."
-        heights, names = model.heights[: scene.step], point_names(scene)
+        heights, names = model.heights[:merges], point_names(scene)
         larger, smaller = (
             names[rows[0]][:24] if names and len(rows) == 1 else count(len(rows), "point")
             for rows in two_parts(model, model.clusters)
         )
         measure = MEASURES[scene.algorithm.linkage].format(number(heights[-1]))
-        inverted = scene.step > 1 and heights[-1] < heights[-2] * (1 - 1e-9)
+        inverted = merges > 1 and heights[-1] < heights[-2] * (1 - 1e-9)
         return (
-            f"Merge {scene.step:,} joins {smaller} to {larger}: {measure}"
+            f"Merge {merges:,} joins {smaller} to {larger}: {measure}"
             f"{', less than in the merge before' if inverted else ''}. "
             f"That leaves {count(model.clusters, 'cluster')}."
         )

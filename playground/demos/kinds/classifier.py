@@ -34,6 +34,9 @@ def class_field(scene: AnyScene) -> Field:
         return Field(xs, ys, labels.reshape(shape), leads.reshape(shape))
 
     def at(xy: Array) -> tuple[Array, Array]:
+        if len(xy) <= 20_000:
+            found = decide(data.to_model(xy))
+            return found.labels, found.leads
         blocks = [decide(data.to_model(xy[i : i + 20_000])) for i in range(0, len(xy), 20_000)]
         return np.concatenate([b.labels for b in blocks]), np.concatenate([b.leads for b in blocks])
 

@@ -68,7 +68,7 @@ class TreeDemo(Demo[Any, Tree]):
 
     def steps(self, fit: Fit[Any], warm: Tree | None = None) -> Iterator[Tree]:
         moves = [_move(change) for change in fit.interventions]
-        yield from fit.algorithm.steps(**fit.arguments(fit.algorithm), moves=moves)
+        yield from fit.algorithm.steps(**fit.arguments(fit.algorithm), moves=moves, start=warm)
 
     # The canvas
 
@@ -87,6 +87,8 @@ class TreeDemo(Demo[Any, Tree]):
         if model.rules:
             return []
         changed = [model.path] if model.phase in ("split", "prune", "collapse") else []
+        if scene.preview and scene.at_end and not scene.fit.interventions:
+            return []  # the boundary is enough while a point is dragged
         return [regions.node_boxes(scene, "node", changed, 0.05), regions.cut_segments(scene)]
 
     def points(self, scene: TreeScene) -> list[Mark]:
@@ -99,7 +101,9 @@ class TreeDemo(Demo[Any, Tree]):
         return [*faded, legend, *marks[len(faded) :]]
 
     def over(self, scene: TreeScene) -> list[Mark]:
-        return [] if scene.model.rules else [regions.cut_handles(scene)]
+        # While a point or a slider is held, no knob can be grabbed.
+        idle = scene.preview and not scene.fit.interventions
+        return [] if scene.model.rules or idle else [regions.cut_handles(scene)]
 
     def buttons(self, scene: TreeScene) -> tuple[Button, ...]:
         buttons = table.table_buttons(scene) if table.shows_table(scene) else []

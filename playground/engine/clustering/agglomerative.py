@@ -19,18 +19,20 @@ from playground.engine.settings import setting
 ON_SQUARES = ("centroid", "ward")  # their updates hold for squared Euclidean distances
 
 
-def merged_distances(linkage: str, D: Array, sizes: Array, a: int, b: int) -> Array:
-    """The distance from every cluster to the union of a and b."""
+def merged_distances(
+    linkage: str, to_a: Array, to_b: Array, a_to_b: Any, of_a: Any, of_b: Any, sizes: Array
+) -> Array:
+    """From clusters of these `sizes` to the union of a and b, whose own sizes are of_a and of_b."""
     if linkage == "single":
-        return np.asarray(np.minimum(D[a], D[b]))
+        return np.asarray(np.minimum(to_a, to_b))
     if linkage == "complete":
-        return np.asarray(np.maximum(D[a], D[b]))
-    both = sizes[a] + sizes[b]
+        return np.asarray(np.maximum(to_a, to_b))
+    both = of_a + of_b
     if linkage == "ward":
-        total = (sizes + sizes[a]) * D[a] + (sizes + sizes[b]) * D[b] - sizes * D[a, b]
+        total = (sizes + of_a) * to_a + (sizes + of_b) * to_b - sizes * a_to_b
         return np.asarray(total / (sizes + both))
-    mean: Array = (sizes[a] * D[a] + sizes[b] * D[b]) / both
-    return mean if linkage == "average" else mean - sizes[a] * sizes[b] * D[a, b] / both**2
+    mean: Array = (of_a * to_a + of_b * to_b) / both
+    return mean if linkage == "average" else mean - of_a * of_b * a_to_b / both**2
 
 
 class _Clusters:
@@ -40,18 +42,48 @@ class _Clusters:
         np.fill_diagonal(D, np.inf)
         self.D, self.linkage = D, linkage
         self.sizes, self.gone = np.ones(len(D)), np.zeros(len(D))
+        self.points = np.arange(len(D))  # the point that names each row
         self.merges: list[tuple[int, int, float]] = []
 
     def nearest(self, a: int) -> int:
-        return int((self.D[a] + self.gone).argmin())
+        return int(self.D[a].argmin())
 
     def merge(self, a: int, b: int) -> None:
         """Into b's row."""
-        self.merges.append((a, b, self.D[a, b]))
-        row = merged_distances(self.linkage, self.D, self.sizes, a, b)
-        row[b] = self.gone[a] = np.inf
+        D, sizes = self.D, self.sizes
+        self.merges.append((self.points.item(a), self.points.item(b), D.item(a, b)))
+        row = merged_distances(
+            self.linkage, D[a], D[b], D.item(a, b), sizes.item(a), sizes.item(b), sizes
+        )
+        row[a] = row[b] = self.gone[a] = self.D[:, a] = np.inf
         self.D[b] = self.D[:, b] = row
         self.sizes[b] += self.sizes[a]
+
+    def merge_mutual_neighbors(self) -> bool:
+        """Merge at once all pairs that are each other's nearest, if they are many, and drop the
+        rows that are gone. Pairs with a tied distance wait, so that ties resolve as in a chain."""
+        D, sizes, rows = self.D, self.sizes, np.arange(len(self.D))
+        nearest = D.argmin(axis=1)
+        clear = (D[rows, nearest][:, None] == D).sum(axis=1) == 1
+        a = rows[(nearest[nearest] == rows) & (rows < nearest) & clear & clear[nearest]]
+        if len(a) < max(3, len(D) / 10):
+            return False
+        b, between = nearest[a], D[a, nearest[a]]
+        self.merges += zip(
+            self.points[a].tolist(), self.points[b].tolist(), between.tolist(), strict=True
+        )
+        pair = between[:, None], sizes[a, None], sizes[b, None]
+        new = merged_distances(self.linkage, D[a], D[b], *pair, sizes)
+        sizes[b] += sizes[a]
+        new[:, b] = merged_distances(self.linkage, new[:, a].T, new[:, b].T, *pair, sizes[b]).T
+        D[b], D[:, b] = new, new.T
+        # Merging in either order gives the same distance, but for rounding.
+        D[np.ix_(b, b)] = np.minimum(new[:, b], new[:, b].T)
+        D[b, b] = np.inf
+        kept = np.delete(rows, a)
+        self.D, self.sizes, self.points = D[kept][:, kept], sizes[kept], self.points[kept]
+        self.gone = np.zeros(len(kept))
+        return True
 
 
 def _merge_along_chains(clusters: _Clusters) -> Array:
@@ -61,11 +93,14 @@ def _merge_along_chains(clusters: _Clusters) -> Array:
     sorting by height gives the textbook order. Each cluster joins the chain once: O(N²) in all.
     """
     chain: list[int] = []
-    while len(clusters.merges) < len(clusters.D) - 1:
+    total = len(clusters.D) - 1
+    while clusters.merge_mutual_neighbors():
+        pass
+    while len(clusters.merges) < total:
         chain = chain or [int(clusters.gone.argmin())]
         top = chain[-1]
         nearest = clusters.nearest(top)
-        if len(chain) > 1 and clusters.D[top, chain[-2]] <= clusters.D[top, nearest]:
+        if len(chain) > 1 and clusters.D.item(top, chain[-2]) <= clusters.D.item(top, nearest):
             clusters.merge(*sorted((chain.pop(), chain.pop())))
         else:
             chain.append(nearest)
@@ -106,16 +141,24 @@ class Agglomerative(Algorithm[Hierarchy]):
     )  # fmt: skip
 
     task = Task.CLUSTER
+    takes_start = True
     max_points = 5000
 
-    def steps(self, X: ArrayLike, y: Any = None, rng: Rng | None = None) -> Iterator[Hierarchy]:
-        return self.steps_through(self.tree(X))
+    def steps(
+        self, X: ArrayLike, y: Any = None, rng: Rng | None = None, start: Hierarchy | None = None
+    ) -> Iterator[Hierarchy]:
+        return self.steps_through(self.tree(X), start)
 
-    def steps_through(self, tree: Tree) -> Iterator[Hierarchy]:
+    def steps_through(self, tree: Tree, start: Hierarchy | None = None) -> Iterator[Hierarchy]:
+        """With `start`, from as many clusters as that has, on this tree."""
         notes: tuple[str, ...] = ()
         if len(tree) < self.k:
             notes = (f"k is {len(tree)} instead of {self.k}: there are no more points.",)
-        for clusters in range(len(tree), min(self.k, len(tree)) - 1, -1):
+        for clusters in range(
+            min(len(tree), max(self.k, start.clusters)) if start else len(tree),
+            min(self.k, len(tree)) - 1,
+            -1,
+        ):
             yield Hierarchy(tree=tree, clusters=clusters, notes=notes)
 
     def distances(self, A: Array, B: Array) -> Array:

@@ -222,6 +222,28 @@ class Grower:
         children = (self._queued((*path, way), child) for way, child in enumerate(node.children))
         self.root = self.root.with_node(path, replace(node, children=tuple(children)))
 
+    def regrow(self, before: "Grower") -> None:
+        """Grow the whole tree at once, keeping each subtree of `before` whose rows did not change.
+
+        A dragged point alters only the nodes on its path.
+        """
+        changed = (before.X != self.X).any(axis=1) | (before.y != self.y)
+        changed |= (before.ranges != self.ranges).any()  # bins depend on the ranges
+
+        def grown(leaf: Node, old: Node | None, depth: int) -> Node:
+            rows = leaf.training.rows
+            if old and np.array_equal(rows, old.training.rows) and not changed[rows].any():
+                return old
+            verdict = self._verdict(leaf, depth) if depth else first
+            if isinstance(verdict, str):
+                return replace(leaf, stop=verdict)
+            node, olds = self._forked(leaf, verdict, depth + 1), iter(old.children if old else ())
+            children = (grown(child, next(olds, None), depth + 1) for child in node.children)
+            return replace(node, children=tuple(children))
+
+        first = self._waiting.pop()[2] if self._waiting else self.root.stop
+        self.root = grown(self.root, before.root, 0)
+
     def collapse(self, path: Path, why: str) -> Node | None:
         """Make a node a leaf. Returns the subtree that it was, or None if there is none."""
         node = self.root.at(path)

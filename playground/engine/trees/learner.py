@@ -125,7 +125,7 @@ class TreeLearner(Algorithm[Tree]):
     )  # fmt: skip
 
     task = Task.CLASSIFY
-    takes_weights = takes_categories = takes_missing = True
+    takes_weights = takes_categories = takes_missing = takes_start = True
 
     @property
     def max_points(self) -> int | None:
@@ -174,6 +174,7 @@ class TreeLearner(Algorithm[Tree]):
         weights: ArrayLike | None = None,
         categorical: Sequence[bool] | None = None,
         moves: Sequence[Move] = (),
+        start: Tree | None = None,
     ) -> Iterator[Tree]:
         """A weight counts as that many rows, once the lightest is scaled up to a whole row."""
         X = training_rows(X, missing=True)
@@ -199,6 +200,15 @@ class TreeLearner(Algorithm[Tree]):
                 return MeanTree(phase=phase, **state)
             return ClassTree(phase=phase, classes=classes, **state)
 
+        plain = (
+            self.pruning == "none"
+            and weights is None
+            and not (moves or grower.validates or grower.gaps.any())
+        )
+        if plain and start and start.grower.learner == self and start.phase == "done":
+            grower.regrow(start.grower)
+            yield model("done")
+            return
         yield model("start")
         waiting = sorted(moves, key=lambda move: move.step)
         for step in count(1):

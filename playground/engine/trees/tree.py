@@ -78,9 +78,11 @@ class Fork:
 
     def divide(self, X: Array, flow: Flow, values: Array | None = None) -> tuple[list[Flow], Flow]:
         """The rows of each branch, and those with a value for which there is no branch."""
-        branches = self.split.branch_of(
-            X[flow.rows, self.split.feature] if values is None else values
-        )
+        values = X[flow.rows, self.split.feature] if values is None else values
+        if self.split.branches == (0, 1) and self.split.cuts and not np.isnan(values).any():
+            right = values >= self.split.edges[0]
+            return [flow.where(~right), flow.where(right)], Flow(flow.rows[:0], flow.weights[:0])
+        branches = self.split.branch_of(values)
         missing = branches == MISSING
         stayed = flow.where(branches == UNSEEN)
         if not np.count_nonzero(missing):
@@ -163,6 +165,24 @@ class Node:
     def answers(self, X: Array) -> Array:
         """The value of each row's leaf; a weighted mean for a row that ends in several."""
         answers = np.zeros((len(X), len(self.value)))
+        if not np.isnan(X).any():
+            self._answer_whole_rows(X, np.arange(len(X)), answers)
+            return answers
         for _, node, (rows, weights) in self.descend(X):
             answers[rows] += weights[:, None] * node.value
         return answers
+
+    def _answer_whole_rows(self, X: Array, rows: Array, answers: Array) -> None:
+        """Without missing values no row is shared out, so there are no weights to carry."""
+        split = self.fork.split if self.fork else None
+        if split is None or not len(rows):
+            answers[rows] = self.value
+        elif split.branches == (0, 1) and split.cuts:
+            right = X[rows, split.feature] >= split.edges[0]
+            self.children[0]._answer_whole_rows(X, rows[~right], answers)
+            self.children[1]._answer_whole_rows(X, rows[right], answers)
+        else:
+            branches = split.branch_of(X[rows, split.feature])
+            answers[rows] = self.value  # for those whose value has no branch
+            for way, child in enumerate(self.children):
+                child._answer_whole_rows(X, rows[branches == way], answers)

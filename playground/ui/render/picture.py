@@ -117,6 +117,7 @@ class Picture(QGraphicsView):
         self.overlay: list[Mark] = []
         self.first_row = 0
         self._export_scale = export_scale
+        self._scaled: tuple[object, tuple[str, str]] = (None, ("", ""))
         self._layers: dict[str, Layer] = {}
         self._scales, self._trim = (Scale("bottom"), Scale("left")), Layer()
         around: list[QGraphicsItem] = [*self._scales, self._trim]
@@ -156,7 +157,8 @@ class Picture(QGraphicsView):
 
     def _lay_out(self) -> None:
         size = self.pixels
-        self.setSceneRect(0, 0, *size)
+        if self.sceneRect() != QRectF(0, 0, *size):
+            self.setSceneRect(0, 0, *size)
         self.plot: Plot = as_plot(self.panel, size, self.first_row)
         self.frame = Frame.of(self.plot, size)
         scale = self._export_scale or self.devicePixelRatioF()
@@ -174,6 +176,8 @@ class Picture(QGraphicsView):
             scale.setVisible(plot.axes)
         if not plot.axes:
             return "", ""
+        if self._scaled[0] == (wanted := (plot.x, plot.y, frame, self.theme, self.pixels)):
+            return self._scaled[1]
         large = is_large(self.pixels)
         size, gap = (12, 85) if large else (11, 42)
         across, x_name = ticks(plot.x, view.x0, view.x1, int(view.width / gap))
@@ -188,6 +192,7 @@ class Picture(QGraphicsView):
         beside = QRectF(0, frame.top, frame.left, view.height)
         self._scales[0].set(below, (view.x0, view.x1), across, self.surface, size)
         self._scales[1].set(beside, (view.y0, view.y1), up, self.surface, small)
+        self._scaled = wanted, (x_name, y_name)
         return x_name, y_name
 
     def _draw_marks(self) -> None:

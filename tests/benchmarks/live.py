@@ -8,7 +8,6 @@ import json
 import os
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
@@ -16,6 +15,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np
+
+from playground.engine import Task
 
 MOVES, DRAGS = 12, 6
 
@@ -92,11 +93,11 @@ def agreement(document, figure, canvas):
     return float(np.mean(regions_of(figure).class_at(xy) == regions_of(settled).class_at(xy)))
 
 
-def point_that_matters(user, kind):
+def point_that_matters(user):
     """The one nearest the middle, where the classes meet and the fit is contested."""
-    xy = user.mark("train").xy
+    xy = user.data.positions()
     pixels = user.view().frame.to_pixels(xy)
-    if kind == "classifier":
+    if user.document.task is Task.CLASSIFY:
         labels = user.data.labels.values
         target = (xy[labels == 0].mean(axis=0) + xy[labels == 1].mean(axis=0)) / 2
     else:
@@ -120,7 +121,7 @@ def baseline(document):
     seen = drawing(document)
     scene, view, kind = seen.scene, seen.view, document.demo.kind
     equivalent = document.demo.equivalent(scene)
-    if equivalent is None:
+    if equivalent is None or kind == "lab":
         return None
     X, y = np.array(scene.data.train.X), scene.data.train.y
     figure = Figure(figsize=(10, 8), dpi=100)
@@ -151,12 +152,13 @@ def baseline(document):
 def measure(user, probe, demo, points):
     from tests.support import document
 
-    data = f"sine:n={points}" if demo.kind == "regressor" else f"moons:n={points},noise=0.25"
-    user.open(document(demo.id, data))
+    data = f"sine:n={points}" if demo.task is Task.REGRESS else f"moons:n={points},noise=0.25"
+    if not user.open(document(demo.id, data)).view().plot.of_data:
+        return None  # its canvas shows something other than the points
     probe.run_until(lambda: user.window.explanation.formula.ready)
     responses, settles, repaints, frames, probe.stall = [], [], [], [], 0.0
     for drag in range(DRAGS):
-        start = point_that_matters(user, demo.kind)
+        start = point_that_matters(user)
         user.press(start)
         for move in range(1, MOVES + 1):
             angle = 2 * np.pi * drag / DRAGS
@@ -187,7 +189,7 @@ def measure(user, probe, demo, points):
         "settle_ms": 1000 * float(np.median(settles)),
         "repaint_ms": 1000 * float(np.median(repaints)),
         "stall_ms": 1000 * stall,
-        "baseline_ms": baseline(replace(user.document)),
+        "baseline_ms": baseline(user.document),
     }
 
 
@@ -203,7 +205,7 @@ def table_row(row):
 def main():
     from playground.demos.catalog import DEMOS
 
-    canvas_demos = [name for name, demo in DEMOS.items() if demo.kind != "lab"]
+    canvas_demos = [name for name, demo in DEMOS.items() if demo.task is not Task.OTHER]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--demo", action="append", choices=canvas_demos, metavar="ID")
     parser.add_argument("--points", action="append", type=int)
@@ -240,9 +242,10 @@ def main():
         print(f"| {' | '.join(names)} |\n|{'---|' * len(names)}")
     for points in arguments.points or [200]:
         for name in arguments.demo or canvas_demos:
-            rows.append(measure(user, probe, DEMOS[name], points))
-            if not arguments.json:
-                print(table_row(rows[-1]), flush=True)
+            if row := measure(user, probe, DEMOS[name], points):
+                rows.append(row)
+                if not arguments.json:
+                    print(table_row(row), flush=True)
     if arguments.json:
         print(json.dumps(rows, indent=1))
     window.controller.link.stop()

@@ -27,7 +27,7 @@ def sigmoid(z: Array) -> Array:
 def class_probabilities(logits: Array) -> Array:
     """Shape (points, classes): the sigmoid of one column of logits, or the softmax of several."""
     if logits.shape[1] == 1:
-        return sigmoid(logits * [-1.0, 1.0])
+        return sigmoid(np.stack([-logits[:, 0], logits[:, 0]])).T
     odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -700.0))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 

@@ -321,8 +321,13 @@ def _image(mark: marks.Image, surface: Surface) -> Paint:
     return _picture(pixels, mark.rect, surface, mark.smooth, opaque=False)
 
 
+@lru_cache(maxsize=32)
+def _palette(theme: Theme, slots: tuple[int, ...], shades: int) -> Array:
+    return _packed(theme.region_colors(np.array(slots), shades))
+
+
 def _regions(mark: marks.Regions, surface: Surface) -> Paint:
-    palette = _packed(surface.theme.region_colors(mark.slots, mark.shades))
+    palette = _palette(surface.theme, tuple(mark.slots.tolist()), mark.shades)
     x0, y0, x1, y1 = mark.rect
     return _picture(palette.take(mark.pixels[::-1]), (x0, y1, x1, y0), surface, False, opaque=True)
 

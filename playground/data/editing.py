@@ -26,7 +26,7 @@ def edited(data: AnyInput) -> AnyInput:
 
 def rows_of(data: Dataset, ids: Array) -> Array:
     """The indices of the rows that have these ids."""
-    return np.flatnonzero(np.isin(data.ids, ids))
+    return np.flatnonzero(data.ids == ids[0] if len(ids) == 1 else np.isin(data.ids, ids))
 
 
 def typical_value(column: Column) -> float:

@@ -22,7 +22,7 @@ Decide: TypeAlias = Callable[[Array], tuple[Array, Array]]
 
 COARSE = 16  # pixels between the nodes of the first grid
 PREVIEW = 4  # and of the last, in a preview
-PREVIEW_SECONDS = 0.004
+PREVIEW_SECONDS = 0.003
 SHADE_JUMP = 0.12  # a larger change of confidence within a cell is looked into, not blurred
 MOST_PIXELS = 16_000_000
 

@@ -1,4 +1,4 @@
-"""The window's end of the worker process. Nothing here ever blocks its caller."""
+"""The window's end of the worker process. Nothing here waits for the worker."""
 
 import multiprocessing
 import pickle
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from playground.runner.messages import Request
 
 Setup = Callable[[], None] | None
+HANDOVER = 0.001  # seconds
 _spare: list[tuple[Any, Any]] = []
 
 
@@ -65,7 +66,9 @@ class WorkerProcess:
                 self._waiting.pop(ViewRequest, None)
             self._waiting.pop(type(request), None)
             self._waiting[type(request)] = content
-            self._changed.notify()
+            self._changed.notify_all()
+            # Give the writer the interpreter now, rather than after the window's own updates.
+            self._changed.wait_for(lambda: not self._waiting, HANDOVER)
 
     def stop(self) -> None:
         with self._changed:
@@ -84,6 +87,7 @@ class WorkerProcess:
                 if self._stopped:
                     return
                 content = self._waiting.pop(next(iter(self._waiting)))
+                self._changed.notify_all()
             try:
                 self._connection.send_bytes(content)
             except OSError:

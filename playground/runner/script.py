@@ -6,6 +6,7 @@ The user's text reaches a script only through `repr`, never a comment or a docst
 import textwrap
 from collections.abc import Iterator
 from dataclasses import fields, replace
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -101,7 +102,7 @@ def _engine_fit(scene: AnyScene, imports: set[str]) -> list[str]:
     algorithm, problem = scene.algorithm, scene.fit.problem
 
     def steps(self: Any, *given: Any, **named: Any) -> None:
-        raise _Called(self, dict(zip(("X", "y", "rng"), given, strict=False)) | named)
+        raise _Called(self, signature(algorithm.steps).bind(*given, **named).arguments)
 
     spy = type(type(algorithm).__name__, (type(algorithm),), {"steps": steps})
     try:

@@ -106,8 +106,8 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
         return [*legend, *data_points(scene.data, color=slots, shape=slots)]
 
     def over(self, scene: TreeScene) -> list[Mark]:
-        """What the linkage measured for this merge."""
-        if self.latest(scene) is None:
+        """What the linkage measured for this merge. A drag does without."""
+        if self.latest(scene) is None or (scene.preview and scene.at_end):
             return []
         algorithm, xy = scene.algorithm, self.places(scene)[0]
         a, b = two_parts(scene.model, scene.model.clusters)

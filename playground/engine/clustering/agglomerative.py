@@ -81,7 +81,11 @@ class _Clusters:
         D[np.ix_(b, b)] = np.minimum(new[:, b], new[:, b].T)
         D[b, b] = np.inf
         kept = np.delete(rows, a)
-        self.D, self.sizes, self.points = D[kept][:, kept], sizes[kept], self.points[kept]
+        self.D, self.sizes, self.points = (
+            D.take(kept, 0).take(kept, 1),
+            sizes[kept],
+            self.points[kept],
+        )
         self.gone = np.zeros(len(kept))
         return True
 

@@ -37,7 +37,6 @@ class Layer(QGraphicsItem):
 
     def set(self, prepare: Callable[[], Paint], clip: QRectF) -> None:
         self._prepare, self._paint, self._clip = prepare, None, clip
-        self.update()
 
     def boundingRect(self) -> QRectF:
         return EVERYWHERE
@@ -109,7 +108,9 @@ class Picture(QGraphicsView):
         self.setFrameShape(QGraphicsView.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setViewportUpdateMode(
+            QGraphicsView.ViewportUpdateMode.NoViewportUpdate
+        )  # `_draw_marks` asks
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
         self.setAcceptDrops(False)
         self.theme: Theme = THEMES["light"]
@@ -212,6 +213,7 @@ class Picture(QGraphicsView):
                 layer.set(partial(prepare, mark, surface), clip)
         for layer in unused.values():
             self._scene.removeItem(layer)
+        self.viewport().update()
 
     def _new_layer(self) -> Layer:
         layer = Layer()

@@ -47,10 +47,10 @@ class Field:
     def boundary(self) -> Array:
         """Smooth lines between the regions, placed where the leads fall to zero."""
         pieces = []
-        present = np.flatnonzero(np.bincount(self.labels[:, 0], minlength=256))
         changes = self.labels[:, 1:][self.labels[:, 1:] != self.labels[:, :-1]]
+        present = np.flatnonzero(np.bincount(np.append(self.labels[:, 0], changes)))
         # Every border of the last class is also a border of another.
-        for label in np.union1d(present, changes)[:-1]:
+        for label in present[:-1]:
             inside = self.labels == label
             rows, columns = (_extent(inside.any(axis=axis)) for axis in (1, 0))
             lead = self.leads[rows, columns] + np.float32(1e-6)

@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression as Reference
 from sklearn.preprocessing import PolynomialFeatures
 
 from playground.engine import InputError, LogisticRegression
-from tests.support import points, result
+from tests.support import document, drawing, mark, points, result
 
 rng = np.random.default_rng(3)
 X = rng.normal(size=(90, 3)) + np.array([1, 0, -1])
@@ -98,3 +98,10 @@ def test_dragging_the_weights_moves_the_boundary_and_a_point_moves_the_contours(
     user.drag(user.on("train", 0), user.on("train", 0) + np.array([0, 70]))
     assert not np.allclose(user.mark("best", "weights").xy[0], best, atol=1e-3)
     assert "sigmoid" in user.why(user.at(0, 0)).sentence
+
+
+def test_the_straight_boundary_is_where_the_classes_are_equally_likely():
+    seen = drawing(document("logistic"))
+    ends = mark(seen.figure().panels["canvas"], "boundary").xy
+    assert np.hypot(*np.ptp(ends, axis=0)) > seen.view.x1 - seen.view.x0
+    assert seen.scene.model.probabilities(ends) == pytest.approx(np.full((2, 2), 0.5))

@@ -16,6 +16,7 @@ from playground.demos.coefficients import (
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import rings, step_plot
+from playground.demos.kinds.classifier import class_field
 from playground.demos.scene import Fit, Scene
 from playground.engine.base import Array
 from playground.engine.linear.log_loss import class_probabilities, sigmoid
@@ -84,6 +85,25 @@ class LogisticDemo(Demo[LogisticRegression, LogisticModel]):
         across, up = np.split(model.logits(data.to_model(edges))[:, 0], [len(xs)])
         logits = np.add.outer(up - up[0], across).reshape(-1, 1)
         return class_probabilities(logits).reshape(len(ys), len(xs), 2)
+
+    def field(self, scene: LogisticScene) -> list[Mark]:
+        """Between two classes the plain boundary is a straight line, which needs no tracing."""
+        data, view = scene.data, scene.view
+        numeric = all(column.numeric for column in data.columns)
+        plain = scene.algorithm.degree == 1 and len(data.classes) == 2 and numeric
+        if not plain or scene.options.threshold is not None:
+            return super().field(scene)
+        middle, size = np.reshape(view.rect, (2, 2)).mean(axis=0), view.pixel * view.width
+        logits = scene.model.logits(data.to_model(middle + np.vstack([[0, 0], np.diag(size)])))[
+            :, 0
+        ]
+        slope, ends = logits[1:] - logits[0], np.empty((0, 2))
+        reach, steepness = 1 + view.height / view.width, float(np.hypot(*slope))
+        if abs(logits[0]) < reach * steepness:
+            normal = slope / steepness
+            nearest, along = -logits[0] / steepness * normal, reach * normal[::-1] * [1, -1]
+            ends = middle + size * np.array([nearest - along, nearest + along])
+        return [class_field(scene).regions("regions", data.slots), Lines("boundary", ends)]
 
     def over(self, scene: LogisticScene) -> list[Mark]:
         batch = scene.model.batch

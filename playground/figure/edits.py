@@ -127,20 +127,6 @@ class DragToNearest(Drag):
 
 
 @dataclass(frozen=True)
-class DragRow(Drag):
-    """The position becomes one row of a matrix setting."""
-
-    name: str
-    rows: tuple[tuple[float, ...], ...]
-    index: int
-
-    def edit(self, path: Array) -> Edit:
-        moved = tuple(path[-1].tolist())
-        rows = tuple(moved if i == self.index else row for i, row in enumerate(self.rows))
-        return SetSettings({self.name: rows})
-
-
-@dataclass(frozen=True)
 class DragIntervention(Drag):
     """An intervention whose value is (index, x, y)."""
 

@@ -19,6 +19,7 @@ from playground.engine.errors import InputError
 from playground.runner.history import History
 
 SLICE = 0.03  # seconds of fitting between looks for newer work; a gesture draws after one
+GLIMPSE = 0.002  # in place of that first slice, where an unfinished fit is a fair preview
 
 
 def explain(error: Exception) -> str:
@@ -106,6 +107,11 @@ class Run:
             and (spec == own or fit_values(spec) == fit_values(own))
             and same(document.input, self.document.input)
         )
+
+    @property
+    def first_slice(self) -> float:
+        """How long to fit before a gesture's frame. Its next move carries on from a warm start."""
+        return GLIMPSE if self.warm or self.demo.anytime else SLICE
 
     def advance(self, seconds: float = np.inf) -> None:
         """Take steps until the time is up or the run ends."""

@@ -77,7 +77,7 @@ class Session:
         gesture, step = self.request.gesture, self.request.sight.step
         run = self.current_run(gesture)
         if not (self.halted and len(run.history)):
-            run.advance(SLICE)
+            run.advance(run.first_slice if gesture and step is None else SLICE)
         due = (self.owed_since or 0.0) + (0.0 if gesture else PATIENCE)
         while not (run.finished or self.halted):
             if perf_counter() >= due:

@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
@@ -19,6 +20,7 @@ import numpy as np
 from playground.engine import Task
 
 MOVES, DRAGS = 12, 6
+CORNERS = ("x0", "y0", "x1", "y1")
 
 
 class Probe:
@@ -82,29 +84,45 @@ def regions_of(figure):
     return next(m for m in figure.panels["canvas"].marks if isinstance(m, Regions))
 
 
-def agreement(document, figure, canvas):
+def agreement(document, figure):
     """The share of pixels on which a frame shows what the settled picture would."""
+    from playground.figure.frame import Frame
     from playground.figure.regions import pixel_centers
     from playground.figure.viewport import grid_points
     from playground.runner.drawing import Sight, draw
 
-    settled = draw(document, Sight({"canvas": canvas.pixels}, window=canvas.panel.window))
-    xy = grid_points(*pixel_centers(canvas.frame.view, 1))
+    canvas, size = figure.panels["canvas"], (880, 530)
+    window = (canvas.x.range[0], canvas.y.range[0], canvas.x.range[1], canvas.y.range[1])
+    settled = draw(document, Sight({"canvas": size}, window=window))
+    view = replace(Frame.of(canvas, size).view, **dict(zip(CORNERS, window, strict=True)))
+    xy = grid_points(*pixel_centers(view, 1))
     return float(np.mean(regions_of(figure).class_at(xy) == regions_of(settled).class_at(xy)))
 
 
-def point_that_matters(user):
-    """The one nearest the middle, where the classes meet and the fit is contested."""
-    xy = user.data.positions()
-    pixels = user.view().frame.to_pixels(xy)
-    if user.document.task is Task.CLASSIFY:
-        labels = user.data.labels.values
+def benchmark_document(demo, points):
+    from tests.support import document
+
+    data = f"sine:n={points}" if demo.task is Task.REGRESS else f"moons:n={points},noise=0.25"
+    return document(demo.id, data)
+
+
+def contested_rows(document):
+    """From the middle outward: that is where the classes meet and the fit is contested."""
+
+    xy = document.dataset.positions()
+    if document.task is Task.CLASSIFY:
+        labels = document.dataset.labels.values
         target = (xy[labels == 0].mean(axis=0) + xy[labels == 1].mean(axis=0)) / 2
     else:
         target = np.median(xy, axis=0)
-    for index in np.argsort(np.hypot(*(xy - target).T)):
-        from playground.ui.render.hits import handle_at
+    return np.argsort(np.hypot(*(xy - target).T))
 
+
+def point_that_matters(user):
+    from playground.ui.render.hits import handle_at
+
+    pixels = user.view().frame.to_pixels(user.data.positions())
+    for index in contested_rows(user.document):
         if handle_at(user.view().plot, user.view().frame, *pixels[index]) is None:
             return pixels[index]
     raise RuntimeError("every point is under a handle")
@@ -150,10 +168,7 @@ def baseline(document):
 
 
 def measure(user, probe, demo, points):
-    from tests.support import document
-
-    data = f"sine:n={points}" if demo.task is Task.REGRESS else f"moons:n={points},noise=0.25"
-    if not user.open(document(demo.id, data)).view().plot.of_data:
+    if not user.open(benchmark_document(demo, points)).view().plot.of_data:
         return None  # its canvas shows something other than the points
     probe.run_until(lambda: user.window.explanation.formula.ready)
     responses, settles, repaints, frames, probe.stall = [], [], [], [], 0.0
@@ -179,7 +194,7 @@ def measure(user, probe, demo, points):
     stall = probe.stall
     shares = None
     if demo.kind == "classifier":
-        shares = [agreement(doc, figure, probe.canvas) for doc, figure in frames[3::16]]
+        shares = [agreement(doc, figure) for doc, figure in frames[3::16]]
     return {
         "demo": demo.id,
         "points": points,

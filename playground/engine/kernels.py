@@ -1,6 +1,7 @@
 """Kernels: inner products in a feature space that is never built."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from playground.engine.base import Array, spread
 from playground.engine.distances import in_blocks, squared_distances
 from playground.engine.errors import InputError
+from playground.engine.lattice import Lattice
 from playground.engine.settings import Settings, setting
 
 
@@ -34,12 +36,51 @@ class Kernel:
 
     def expand(self, A: Array, B: Array, weights: Array) -> Array:
         """Σⱼ weightsⱼ k(a, bⱼ) for every row a, without holding the whole matrix."""
-        if self.name == "linear":
-            return np.asarray(A @ (B.T @ weights))
-        return np.concatenate([self(A[part], B) @ weights for part in in_blocks(len(A), len(B))])
+        return Expansion(self, B, weights)(A)
 
     def _of_products(self, products: Array) -> Array:
         return products if self.name == "linear" else (1 + self.gamma * products) ** self.degree
+
+
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """The function Σⱼ weightsⱼ k(·, pointsⱼ). `weights` may have a column for each of several."""
+
+    kernel: Kernel
+    points: Array
+    weights: Array
+
+    def __call__(self, A: Array) -> Array:
+        if self.kernel.name == "linear":
+            return np.asarray(A @ (self.points.T @ self.weights))
+        pairs = len(A) * len(self.points)
+        if self.kernel.name == "rbf" and pairs > 20_000 and (lattice := self._lattice):
+            unpaid = 0 if "_totals" in vars(self) else len(self.points)
+            if lattice.work(self.weights[0].size) * (len(A) + unpaid) < pairs:
+                return self._through(lattice, A)
+        return self.term_by_term(A)
+
+    def term_by_term(self, A: Array) -> Array:
+        parts = in_blocks(len(A), len(self.points), 100_000)
+        return np.concatenate([self.kernel(A[part], self.points) @ self.weights for part in parts])
+
+    @cached_property
+    def _lattice(self) -> Lattice | None:
+        return Lattice.around(self.points, self.kernel.gamma)
+
+    @cached_property
+    def _totals(self) -> Array:
+        assert self._lattice is not None
+        return self._lattice.gather(self.points, self.weights.reshape(len(self.points), -1))
+
+    def _through(self, lattice: Lattice, A: Array) -> Array:
+        sums = lattice.read(self._totals, A)
+        # The lattice rounds in proportion to the weights, which would drown the faintest sums.
+        faint = np.abs(sums).max(axis=1) < 1e-10 * np.abs(self.weights).sum()
+        sums = sums.reshape(len(A), *self.weights.shape[1:])
+        if faint.any():
+            sums[faint] = self.term_by_term(A[faint])
+        return sums
 
 
 @dataclass(frozen=True, kw_only=True)

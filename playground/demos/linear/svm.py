@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from playground.demos.declare import Equivalent, Example, Explanation, panel
-from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import rings, step_plot
 from playground.demos.scene import Scene
+from playground.demos.warm import WarmDemo
 from playground.engine.base import Array
 from playground.engine.kernels import Kernel
 from playground.engine.linear.svm import SVM, Machine, SVMModel
@@ -22,13 +22,14 @@ SVMScene = Scene[SVM, SVMModel]
 MOST_CLASSES_WITH_MARGINS = 5
 
 
-class SVMDemo(Demo[SVM, SVMModel]):
+class SVMDemo(WarmDemo[SVM, SVMModel]):
     id = "svm"
     title = "Support vector machine"
     algorithm = SVM
     example = Example("moons:n=200,noise=0.22", test_fraction=0.25)
     first_panels = ("roc", "confusion", "kkt")
     pace = 8.0
+    warm_steps = 12
     explanation = Explanation(
         "Find the widest street between the classes. A point inside the street, or across it, "
         "pays C for each unit of slack ξ, so a small C widens it. Only the ringed points, the "

@@ -40,24 +40,32 @@ def smo(
 ) -> Iterator[Dual]:
     """Yield the starting state and the one after each update.
 
-    y is ±1 and C is a bound per point. `targets` takes y's place in the residual, for regression.
+    y is ±1 and C is a bound per multiplier. For regression there are two multipliers to a point,
+    so y is twice as long as X, and `targets` takes its place in the residual.
     """
     low, high = np.where(y > 0, 0.0, -C), np.where(y > 0, C, 0.0)
-    diagonal = kernel.diagonal(X)
+    copies = len(y) // len(X)
+    diagonal = np.tile(kernel.diagonal(X), copies)
     floor = 1e-12 * (diagonal.max() or 1.0)
-    used = beta != 0
-    residual = (y if targets is None else targets) - kernel.expand(X, X[used], beta[used])
+    pulls = beta.reshape(copies, -1).sum(axis=0)
+    fitted = np.tile(kernel.expand(X, X[pulls != 0], pulls[pulls != 0]), copies)
+    residual = (y if targets is None else targets) - fitted
     moved: tuple[int, ...] = ()
 
-    @lru_cache(maxsize=max(2, 8_000_000 // len(X)))
+    @lru_cache(maxsize=max(2, 8_000_000 // len(y)))
     def row(i: int) -> Array:
-        return np.ravel(kernel(X[i : i + 1], X))
+        values = kernel(X[i % len(X), None], X)[0]
+        return np.concatenate([values] * copies) if copies > 1 else values
 
+    # Adding an infinity rules a multiplier out, and is much faster than masking.
+    at_top, at_bottom = np.where(beta < high, 0.0, -np.inf), np.where(beta > low, 0.0, np.inf)
     for update in count(1):
-        can_rise = np.where(beta < high, residual, -np.inf)
-        can_fall = np.where(beta > low, residual, np.inf)
+        for each in moved:
+            at_top[each] = 0.0 if beta[each] < high[each] else -np.inf
+            at_bottom[each] = 0.0 if beta[each] > low[each] else np.inf
+        can_rise, can_fall = residual + at_top, residual + at_bottom
         i = int(can_rise.argmax())
-        top, bottom = float(can_rise[i]), float(can_fall.min())
+        top, bottom = can_rise.item(i), can_fall.item(can_fall.argmin())
         # At the optimum every point on the margin has the intercept as its residual.
         yield Dual(beta, residual, (top + bottom) / 2, top - bottom, moved)
         if not top - bottom > tolerance:
@@ -66,7 +74,8 @@ def smo(
         if update > PLAIN_UPDATES and update % SHORTCUT_PERIOD == 0:
             free = np.flatnonzero((low < beta) & (beta < high))
             if 2 < len(free) <= MOST_FREE:
-                rows, before, beta = kernel(X[free], X), beta[free], beta.copy()
+                rows = np.tile(kernel(X[free % len(X)], X), copies)
+                before, beta = beta[free], beta.copy()
                 beta[free] = _solve_together(
                     rows[:, free], residual[free], before, low[free], high[free]
                 )

@@ -20,7 +20,7 @@ from playground.engine.base import (
     training_classes,
     training_rows,
 )
-from playground.engine.kernels import Kernel, KernelSettings
+from playground.engine.kernels import Expansion, Kernel, KernelSettings
 from playground.engine.linear.smo import Dual, smo
 from playground.engine.settings import setting
 
@@ -99,9 +99,11 @@ class SVMModel(Classifier):
 
     def decision_function(self, X: ArrayLike) -> Array:
         """f(x) = Σ αᵢ yᵢ k(xᵢ, x) + b, shape (points, machines)."""
-        support = self.X[self.support_vectors]
-        sums = self.kernel.expand(as_rows(X) - self.origin, support, self.coefficients)
-        return np.asarray(sums + self.intercepts)
+        return np.asarray(self._expansion(as_rows(X) - self.origin) + self.intercepts)
+
+    @cached_property
+    def _expansion(self) -> Expansion:
+        return Expansion(self.kernel, self.X[self.support_vectors], self.coefficients)
 
     def scores(self, X: ArrayLike) -> Array:
         """−f and f for two classes. Beyond two, one vote per contest won.

@@ -6,6 +6,7 @@ the SVM's, on two copies of the points, with the targets y − ε and y + ε.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -23,7 +24,7 @@ from playground.engine.base import (
     training_rows,
     training_targets,
 )
-from playground.engine.kernels import Kernel, KernelSettings
+from playground.engine.kernels import Expansion, Kernel, KernelSettings
 from playground.engine.linear.smo import Dual, smo
 from playground.engine.settings import setting
 
@@ -73,9 +74,12 @@ class SVRModel(Model):
         return float(self._squared_norm / 2 + self.C * slack.sum())
 
     def predict(self, X: ArrayLike) -> Array:
+        return self._expansion(as_rows(X) - self.origin) + self.intercept
+
+    @cached_property
+    def _expansion(self) -> Expansion:
         used = self.support_vectors
-        sums = self.kernel.expand(as_rows(X) - self.origin, self.X[used], self.coefficients[used])
-        return sums + self.intercept
+        return Expansion(self.kernel, self.X[used], self.coefficients[used])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,7 +121,7 @@ class SVR(KernelSettings, Algorithm[SVRModel]):
             np.tile(y, 2) - sides * self.epsilon,
         )
         bounds = np.full(len(sides), self.C)
-        updates = smo(np.vstack([X, X]), sides, kernel, bounds, beta, tolerance, targets)
+        updates = smo(X, sides, kernel, bounds, beta, tolerance, targets)
         for dual in islice(updates, self.max_updates + 1):
             model = SVRModel(
                 X=X, origin=origin, y=y, level=level, kernel=kernel, C=self.C,

@@ -1,6 +1,8 @@
 """Bayesian regression: sampled curves beside the posterior that they are drawn from."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -165,13 +167,13 @@ class BayesianRegressionDemo(Demo[BayesianRegression, BayesianRegressionModel]):
         model, algorithm = scene.model, scene.algorithm
         if not model.seen:
             return Panel(message="Without points, no degree is favored.")
-        X, y, found = scene.data.train.X[: model.seen], model.y[: model.seen], []
-        for degree in range(10):
-            try:
-                other = replace(algorithm, degree=degree, noise=model.noise).posterior(X, y)
-            except InputError:
+        X, y = scene.data.train.X[: model.seen], model.y[: model.seen]
+        for degree in range(9, -1, -1):
+            with suppress(InputError):
+                fullest = replace(algorithm, degree=degree, noise=model.noise).posterior(X, y)
                 break
-            found.append(other.log_evidence)
+        sizes = [comb(X.shape[1] + lower, lower) for lower in range(degree + 1)]
+        found = fullest.log_evidences[np.subtract(sizes, 1)].tolist()
         xy, best = curve(np.arange(len(found)), np.array(found)), int(np.argmax(found))
         # A degree that is far too low scores so badly that it would flatten the rest.
         depth = max(10.0, 1.6 * (found[best] - min(found[best:])))

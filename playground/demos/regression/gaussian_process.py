@@ -92,8 +92,10 @@ class GaussianProcessDemo(Demo[GaussianProcess, GaussianProcessModel]):
         if not model.seen:
             return f"Before any point, the curves are drawn from the prior, with {chosen}."
         if model.seen < len(model.X):
+            before, x = replace(model, seen=model.seen - 1), model.X[[model.seen - 1]]
+            miss = scene.data.train.y[before.seen] - before.predict(x)[0]
             return (
-                f"Point {model.seen:,} lay {number(abs(model.surprises[model.seen - 1]), 2)} "
+                f"Point {model.seen:,} lay {number(abs(miss) / before.predictive_sd(x)[0], 2)} "
                 "standard deviations from the forecast. The curves now have to pass near it."
             )
         return (

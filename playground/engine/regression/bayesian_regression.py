@@ -63,9 +63,16 @@ class BayesianRegressionModel(Model):
     @property
     def log_evidence(self) -> float:
         """ln p(y), with the weights integrated out."""
-        *diagonal, misfit = np.abs(self._triangle.diagonal())
-        narrowing = np.log(self.prior * diagonal).sum()
-        return float(-self.seen * np.log(2 * np.pi * self.noise**2) / 2 - misfit**2 / 2 - narrowing)
+        return float(self.log_evidences[-1])
+
+    @property
+    def log_evidences(self) -> Array:
+        """Of the models with only the first 1, 2, … weights, whose R is a corner of this one."""
+        narrowing = np.log(self.prior * np.abs(self._triangle.diagonal()[:-1])).cumsum()
+        misfits = (self._triangle[:0:-1, -1] ** 2).cumsum()[::-1]
+        return np.asarray(
+            -self.seen * np.log(2 * np.pi * self.noise**2) / 2 - misfits / 2 - narrowing
+        )
 
     def predict(self, X: ArrayLike) -> Array:
         return np.asarray(self.basis.design(X) @ self.weights)
@@ -102,12 +109,18 @@ class BayesianRegression(Algorithm[BayesianRegressionModel]):
     )  # fmt: skip
 
     task = Task.REGRESS
+    takes_start = True
 
     def steps(
-        self, X: Any, y: Any = None, rng: Rng | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        rng: Rng | None = None,
+        start: BayesianRegressionModel | None = None,
     ) -> Iterator[BayesianRegressionModel]:
+        """With `start`, from as many rows as that has seen."""
         state = self._state(X, y)
-        for seen in range(len(state["y"])):
+        for seen in range(start.seen if start else 0, len(state["y"])):
             yield BayesianRegressionModel(seen=seen, **state)
         yield _completed(state)
 

@@ -3,7 +3,7 @@
     mean(x) = k(x)ᵀ (K + σ²I)⁻¹ y        variance(x) = k(x, x) − k(x)ᵀ (K + σ²I)⁻¹ k(x)
 
 With K + σ²I = L Lᵀ, the top left corner of L is the factor for the first points alone. So one
-factorization serves every step.
+factorization serves every step. Many points along one feature need none: see `bump_posterior`.
 """
 
 from collections.abc import Iterator
@@ -27,6 +27,8 @@ from playground.engine.base import (
     training_targets,
 )
 from playground.engine.distances import in_blocks, squared_distances
+from playground.engine.lattice import Lattice
+from playground.engine.regression.bump_posterior import BumpPosterior
 from playground.engine.settings import setting
 
 KERNELS = {
@@ -77,6 +79,40 @@ def _solve(lower: Array, b: Array, transposed: bool = False) -> Array:
     return np.asarray(solve_triangular(lower, b, int(transposed), lower=True, check_finite=False))
 
 
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """What all the steps share, worked out when it is first asked for."""
+
+    X: Array
+    y: Array  # less the prior mean
+    kernel: Covariance
+    noise: float
+
+    @cached_property
+    def factor(self) -> Array:
+        K = self.kernel(self.X, self.X)
+        K[np.diag_indices(len(K))] += self.noise**2
+        return _read_only(np.linalg.cholesky(K))
+
+    @cached_property
+    def surprises(self) -> Array:
+        return _read_only(_solve(self.factor, self.y))
+
+    @cached_property
+    def lattice(self) -> Lattice | None:
+        """Where it is both faster than the factor and as exact."""
+        kernel = self.kernel
+        if kernel.name != "rbf" or self.X.shape[1] > 1 or self.noise < 0.003 * kernel.amplitude:
+            return None
+        lattice = Lattice.around(self.X, 0.5 / kernel.length**2)
+        return lattice if lattice and 2 * lattice.counts[0] < len(self.X) else None
+
+
+def _read_only(values: Array) -> Array:
+    values.setflags(write=False)
+    return values
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GaussianProcessModel(Model):
     """The posterior after the first `seen` rows."""
@@ -85,9 +121,23 @@ class GaussianProcessModel(Model):
     kernel: Covariance
     noise: float
     level: float  # the prior mean
-    factor: Array  # L
-    surprises: Array  # L⁻¹(y − level): each y against the earlier rows' forecast, in deviations
+    observations: Observations
     seen: int
+
+    @property
+    def factor(self) -> Array:
+        """L"""
+        return self.observations.factor
+
+    @property
+    def surprises(self) -> Array:
+        """L⁻¹(y − level): each y against the earlier rows' forecast, in deviations."""
+        return self.observations.surprises
+
+    @property
+    def misfit(self) -> float:
+        """The sum of the squared surprises so far."""
+        return float(self.surprises[: self.seen] @ self.surprises[: self.seen])
 
     @property
     def _corner(self) -> Array:
@@ -101,8 +151,7 @@ class GaussianProcessModel(Model):
     @property
     def log_likelihood(self) -> float:
         """The log marginal likelihood, ln p(y | X)."""
-        z, sds = self.surprises[: self.seen], self._corner.diagonal()
-        return float(-z @ z / 2 - np.log(np.sqrt(2 * np.pi) * sds).sum())
+        return float(-self.misfit / 2 - np.log(np.sqrt(2 * np.pi) * self._corner.diagonal()).sum())
 
     def pulls(self, X: ArrayLike) -> Array:
         """Each seen point's part in the mean at each row of X."""
@@ -136,6 +185,39 @@ class GaussianProcessModel(Model):
             variances, axes = np.linalg.eigh(covariance)
             root = axes * np.sqrt(np.maximum(variances, 0))
         return np.asarray(self.predict(X) + rng.normal(size=(n, len(X))) @ root.T)
+
+
+class BumpProcessModel(GaussianProcessModel):
+    """The same posterior, in time that grows only in proportion to the points."""
+
+    def _features(self, X: Array) -> Array:
+        assert self.observations.lattice is not None
+        return self.kernel.amplitude * self.observations.lattice.features(X)
+
+    @cached_property
+    def _posterior(self) -> BumpPosterior:
+        features = self._features(self.X[: self.seen])
+        return BumpPosterior(features, self.observations.y[: self.seen], self.noise)
+
+    @cached_property
+    def alpha(self) -> Array:
+        return np.asarray(self._posterior.alpha)
+
+    @property
+    def misfit(self) -> float:
+        return self._posterior.misfit
+
+    @property
+    def log_likelihood(self) -> float:
+        return float(
+            -(self.misfit + self._posterior.log_volume + self.seen * np.log(2 * np.pi)) / 2
+        )
+
+    def predict(self, X: ArrayLike) -> Array:
+        return np.asarray(self.level + self._posterior.weights @ self._features(as_rows(X)))
+
+    def _explained(self, X: Array) -> Array:
+        return np.asarray(self._posterior.explaining @ self._features(X))
 
 
 def spectrum(kernel: Covariance, X: Array, y: Array) -> tuple[Array, Array]:
@@ -208,26 +290,33 @@ class GaussianProcess(Algorithm[GaussianProcessModel]):
     )  # fmt: skip
 
     task = Task.REGRESS
+    takes_start = True
     max_points = 5000
 
     def steps(
-        self, X: Any, y: Any = None, rng: Rng | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        rng: Rng | None = None,
+        start: GaussianProcessModel | None = None,
     ) -> Iterator[GaussianProcessModel]:
+        """With `start`, from as many rows as that has seen."""
         X = training_rows(X, at_least=0)
         y = training_targets(y, len(X))
         level = float(y.mean()) if self.mean == "average" and len(y) else 0.0
         kernel, noise, notes = self._hyperparameters(X, y - level, seeded(rng))
-        K = kernel(X, X)
-        K[np.diag_indices(len(X))] += noise**2
-        factor = np.linalg.cholesky(K)
-        surprises = _solve(factor, y - level)
-        if surprises @ surprises > 25 * len(y):
+        observations = Observations(X, y - level, kernel, noise)
+        kind = BumpProcessModel if observations.lattice else GaussianProcessModel
+        state: dict[str, Any] = {
+            "X": X, "kernel": kernel, "noise": noise, "level": level, "observations": observations
+        }  # fmt: skip
+        last = kind(seen=len(X), notes=notes, **state)
+        if last.misfit > 25 * len(y):
             notes += ("These points are very unlikely under this prior. Try Tune by likelihood.",)
-        for seen in range(len(X) + 1):
-            yield GaussianProcessModel(
-                X=X, kernel=kernel, noise=noise, level=level, factor=factor, surprises=surprises,
-                seen=seen, notes=notes,
-            )  # fmt: skip
+            last = replace(last, notes=notes)
+        for seen in range(start.seen if start else 0, len(X)):
+            yield kind(seen=seen, notes=notes, **state)
+        yield last
 
     def _hyperparameters(
         self, X: Array, y: Array, rng: Rng

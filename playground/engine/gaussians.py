@@ -3,6 +3,7 @@
 import numpy as np
 
 from playground.engine.base import Array, Rng, spread
+from playground.engine.distances import in_blocks
 
 FLOOR = 1e-6  # the least variance in any direction, as a share of the data's own
 
@@ -16,9 +17,21 @@ def mean_and_covariance(X: Array, weights: Array | None = None) -> tuple[Array, 
     return mean, (centered.T * shares) @ centered
 
 
+def means_and_covariances(X: Array, weights: Array) -> tuple[Array, Array]:
+    """`mean_and_covariance` for each column of weights, stacked."""
+    shares = np.ascontiguousarray(weights.T) / weights.sum(axis=0)[:, None]
+    columns = np.ascontiguousarray(X.T)
+    means = X[0] + shares @ (columns - X[0][:, None]).T
+    covariances = np.empty((*means.shape, X.shape[1]))
+    for part in in_blocks(len(means), X.size, 20_000):
+        centered = columns - means[part, :, None]
+        covariances[part] = (centered * shares[part, None]) @ centered.swapaxes(1, 2)
+    return means, covariances
+
+
 def column_units(X: Array) -> Array:
     """Each column's standard deviation. A constant column borrows the whole table's spread."""
-    deviations = (X - X[:1]).std(axis=0)
+    deviations = (np.asfortranarray(X) - X[:1]).std(axis=0)
     return np.asarray(np.where(deviations > 0, deviations, spread(X)))
 
 
@@ -39,18 +52,28 @@ def floored(
 
 
 def whitener(covariance: Array) -> Array:
-    """W such that (x − μ) @ W has the identity as its covariance. It is upper triangular."""
-    deviations = np.sqrt(np.diag(covariance))
-    lower = np.linalg.cholesky(covariance / np.outer(deviations, deviations))
-    return np.asarray(np.triu(np.linalg.inv(lower).T) / deviations[:, None])
+    """W such that (x − μ) @ W has the identity as its covariance. It is upper triangular.
+
+    A stack of covariances gives a stack of them.
+    """
+    deviations = np.sqrt(covariance.diagonal(0, -2, -1))[..., None]
+    lower = np.linalg.cholesky(covariance / (deviations * deviations.swapaxes(-2, -1)))
+    return np.asarray(np.triu(np.linalg.inv(lower).swapaxes(-2, -1)) / deviations)
 
 
 def log_density(X: Array, mean: Array, covariance: Array) -> Array:
     """ln N(x; μ, Σ) = −½ (x − μ)ᵀ Σ⁻¹ (x − μ) − ½ ln |2πΣ| for every row."""
-    W = whitener(covariance)
-    z = W.T @ (X - mean).T
-    constant = np.log(np.diag(W)).sum() - len(mean) / 2 * np.log(2 * np.pi)
-    return np.asarray(constant - np.einsum("ij,ij->j", z, z) / 2)
+    return log_densities(X, mean[None], whitener(covariance)[None])[:, 0]
+
+
+def log_densities(X: Array, means: Array, whiteners: Array) -> Array:
+    """The same under each of several Gaussians, shape (points, Gaussians)."""
+    columns, squares = np.ascontiguousarray(X.T), np.empty((len(means), len(X)))
+    for part in in_blocks(len(means), X.size, 20_000):
+        z = whiteners[part].swapaxes(1, 2) @ (columns - means[part, :, None])
+        squares[part] = np.einsum("kij,kij->kj", z, z)
+    constants = np.log(whiteners.diagonal(0, 1, 2) / np.sqrt(2 * np.pi)).sum(axis=1)
+    return np.asarray(constants[:, None] - squares / 2).T
 
 
 def normal_log_density(x: Array, mean: Array | float, variance: Array | float) -> Array:

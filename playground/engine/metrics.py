@@ -1,6 +1,7 @@
 """Scores for classifiers, regressors and clusterings. An undefined score is None."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -71,7 +72,7 @@ def roc(is_positive: Array, scores: Array) -> Roc | None:
     """The ROC curve, or None without both kinds of point. Equal scores move as one."""
     if is_positive.all() or not is_positive.any():
         return None
-    order = np.argsort(-scores, kind="stable")
+    order = np.argsort(-scores)
     ranked = scores[order]
     ends = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
     true_positives = np.cumsum(is_positive[order])[ends]
@@ -113,16 +114,19 @@ def _deviations(values: Array) -> Array:
 
 def cluster_means(X: Array, labels: Array, clusters: int) -> Array:
     """The mean of each cluster, shape (clusters, features). An empty one gets NaN."""
-    sums = np.column_stack([np.bincount(labels, column, clusters) for column in (X - X[0]).T])
+    labels = labels.astype(np.intp, copy=False)
+    sums = np.array([np.bincount(labels, column - column[0], clusters) for column in X.T])
     counts = np.bincount(labels, minlength=clusters)
-    return np.asarray(X[0] + sums / np.where(counts, counts, np.nan)[:, None])
+    return np.ascontiguousarray(X[0] + (sums / np.where(counts, counts, np.nan)).T)
 
 
 def sums_of_squares(X: Array, labels: Array) -> tuple[float, float]:
     """WSS, from points to their cluster's mean, and BSS, from those means to the grand mean."""
-    X = X - X[0]
-    means = cluster_means(X, labels, labels.max() + 1)[labels]
-    return float(((X - means) ** 2).sum()), float(((means - X.mean(axis=0)) ** 2).sum())
+    X, sizes = np.asfortranarray(X) - X[0], np.bincount(labels)
+    means = cluster_means(X, labels, len(sizes))
+    within = ((X.T - means.T.take(labels, axis=1)) ** 2).sum()
+    between = sizes[sizes > 0] @ ((means[sizes > 0] - X.mean(axis=0)) ** 2).sum(axis=1)
+    return float(within), float(between)
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,11 +146,10 @@ def silhouettes(X: Array, labels: Array, *, precomputed: bool = False) -> Silhou
     if not 2 <= len(clusters) < len(X):
         return None
     order, starts = np.argsort(own, kind="stable"), np.cumsum(sizes) - sizes
-    blocks = (
-        X[part][:, order] if precomputed else minkowski_distances(X[part], X[order])
-        for part in in_blocks(len(X), len(X))
-    )
-    totals = np.concatenate([np.add.reduceat(block, starts, axis=1) for block in blocks])
+    if precomputed:
+        totals = np.add.reduceat(X[:, order], starts, axis=1)
+    else:
+        totals = _distance_totals(X[order], starts)[np.argsort(order)]
     rows = np.arange(len(X))
     a = totals[rows, own] / np.maximum(sizes[own] - 1, 1)
     means = totals / sizes
@@ -154,6 +157,19 @@ def silhouettes(X: Array, labels: Array, *, precomputed: bool = False) -> Silhou
     b, longer = means.min(axis=1), np.maximum(a, means.min(axis=1))
     values = np.divide(b - a, longer, out=np.zeros(len(X)), where=(sizes[own] > 1) & (longer > 0))
     return Silhouettes(a, b, clusters[means.argmin(axis=1)], values)
+
+
+def _distance_totals(X: Array, starts: Array) -> Array:
+    """From each point to each cluster, for points sorted by cluster. A pair is measured once."""
+    totals = np.zeros((len(starts), len(X)))
+    for cluster, (start, end) in enumerate(pairwise([*starts.tolist(), len(X)])):
+        for part in in_blocks(end - start, len(X), 100_000):
+            first, last = start + part.start, min(start + part.stop, end)
+            onward = minkowski_distances(X[first:last], X[first:])
+            edges = np.maximum(starts[cluster:] - first, 0)
+            totals[cluster:, first:last] += np.add.reduceat(onward, edges, axis=1).T
+            totals[cluster, last:] += onward[:, last - first :].sum(axis=0)
+    return totals.T
 
 
 def adjusted_rand(first: Array, second: Array) -> float:

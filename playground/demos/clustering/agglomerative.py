@@ -97,7 +97,7 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
     def _slots(self, scene: TreeScene) -> Array:
         """Until the end, a point that is still alone is gray."""
         labels = scene.model.labels
-        alone = (np.bincount(labels)[labels] == 1) & (not scene.at_end)
+        alone = (np.bincount(labels)[labels] == 1) & (scene.model.clusters > scene.algorithm.k)
         return cluster_slots(scene, np.where(alone, -1, labels))
 
     def points(self, scene: TreeScene) -> list[Mark]:
@@ -107,7 +107,9 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
 
     def over(self, scene: TreeScene) -> list[Mark]:
         """What the linkage measured for this merge. A drag does without."""
-        if self.latest(scene) is None or (scene.preview and scene.at_end):
+        if self.latest(scene) is None or (
+            scene.preview and scene.model.clusters <= scene.algorithm.k
+        ):
             return []
         algorithm, xy = scene.algorithm, self.places(scene)[0]
         a, b = two_parts(scene.model, scene.model.clusters)

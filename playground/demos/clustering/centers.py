@@ -4,11 +4,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from playground.demos.demo import Demo
 from playground.demos.kinds.cluster_colors import cluster_slots
 from playground.demos.kinds.clusterer import cluster_name, cluster_regions
 from playground.demos.kinds.decision import best_and_lead
 from playground.demos.scene import AnyScene, Fit
+from playground.demos.warm import WarmDemo
 from playground.engine.base import Algorithm, Array, spread
 from playground.engine.clustering.kmeans import point_costs
 from playground.figure.edits import ClearInterventions, DragIntervention, Intervention, NewSeed
@@ -37,6 +37,11 @@ def center_handles(scene: AnyScene, centers: Array) -> Handles:
     return Handles("centers", scene.data.to_canvas(centers), drags, slots, 19, filled=True)
 
 
+def paths(scene: AnyScene, visited: list[Array]) -> Array:
+    """From where some things were at each step to each one's path, shape (things, steps, 2)."""
+    return scene.data.to_canvas(np.vstack(visited)).reshape(len(visited), -1, 2).swapaxes(0, 1)
+
+
 def restart_buttons(scene: AnyScene) -> tuple[Button, ...]:
     buttons = [Button("New start", "Draw other random starting places.", NewSeed())]
     if scene.fit.interventions:
@@ -50,15 +55,15 @@ def reported_centers(scene: AnyScene, centers: Array) -> Array:
     return centers if any(encoder.one_hot) else encoder.inverse(centers)
 
 
-class NearestCenterDemo(Demo[A, M]):
+class NearestCenterDemo(WarmDemo[A, M]):
     """For models with `centers` and a `metric`."""
 
     def field(self, scene: AnyScene) -> list[Mark]:
-        model, data = scene.model, scene.data
+        model, data, unit = scene.model, scene.data, 10 * spread(scene.data.train.X)
 
         def nearest(xy: Array) -> tuple[Array, Array]:
             labels, leads = best_and_lead(-_distances(model, data.to_model(xy)))
-            return labels, leads / (10 * spread(data.train.X))
+            return labels, leads / unit
 
         slots = cluster_slots(scene, np.arange(len(model.centers)))
         return cluster_regions(scene, nearest, data.to_canvas(model.centers), slots)
@@ -68,7 +73,7 @@ class NearestCenterDemo(Demo[A, M]):
             return []
         visited = [model.centers for _, model in scene.history.sample(60, until=scene.step)]
         visited = [centers for centers in visited if len(centers) == len(scene.model.centers)]
-        trails = np.stack([scene.data.to_canvas(centers) for centers in visited], axis=1)
+        trails = paths(scene, visited)
         return [
             Lines("trails", joined(trails), "ink", 1.4, alpha=0.65),
             Points("stops", trails.reshape(-1, 2), "ink", size=4.5, alpha=0.65),

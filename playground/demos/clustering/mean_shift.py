@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playground.demos.clustering.centers import reported_centers
+from playground.demos.clustering.centers import paths, reported_centers
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.demo import Demo
 from playground.demos.density.shading import density_grid
@@ -96,7 +96,7 @@ class MeanShiftDemo(Demo[MeanShift, MeanShiftModel]):
         later = [
             model for step, model in scene.history.sample(20, scene.step) if step >= len(early)
         ]
-        trails = np.stack([scene.data.to_canvas(m.walkers[rows]) for m in early + later], axis=1)
+        trails = paths(scene, [model.walkers[rows] for model in early + later])
         slots = cluster_slots(scene, scene.last.labels[rows])
         return [
             Lines(f"trails {slot}", joined(trails[slots == slot]), class_color(slot), 1, alpha=0.45)

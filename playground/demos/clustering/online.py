@@ -63,12 +63,12 @@ class OnlineKMeansDemo(NearestCenterDemo[OnlineKMeans, OnlineKMeansModel]):
     def over(self, scene: OnlineScene) -> list[Mark]:
         model, data = scene.model, scene.data
         xy = data.to_canvas(model.centers)
-        if not scene.step:
+        if not model.seen:
             axes = np.linalg.pinv(data.shadow).T
             drags = tuple(DragStart(model.centers, i, xy[i], axes) for i in range(len(xy)))
             return [replace(center_handles(scene, model.centers), drags=drags)]
         slots, point = cluster_slots(scene, np.arange(len(xy))), np.array([model.point])
-        before = data.to_canvas(scene.history[scene.step - 1].centers[[model.winner]])
+        before = data.to_canvas(scene.history[max(0, scene.step - 1)].centers[[model.winner]])
         return [
             rings("pulling", data, point),
             Segments("pull", before, data.train.xy[point], "ink", 1.8, "dashed", arrow=True),
@@ -82,9 +82,9 @@ class OnlineKMeansDemo(NearestCenterDemo[OnlineKMeans, OnlineKMeansModel]):
 
     def caption(self, scene: OnlineScene) -> str:
         model, n = scene.model, len(scene.data.train)
-        if not scene.step:
+        if not model.seen:
             return f"Start: {count(len(model.centers), 'center')}, which can be dragged."
-        turn, place = divmod(scene.step - 1, n)
+        turn, place = divmod(model.seen - 1, n)
         return (
             f"Pass {turn + 1}, point {place + 1:,} of {n:,}: it pulls "
             f"{cluster_name(scene, model.winner)}’s center {percent(model.rate)} of the way "

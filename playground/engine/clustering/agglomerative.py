@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 
 from playground.engine.base import Algorithm, Array, Rng, Task, training_rows
 from playground.engine.clustering.hierarchy import Hierarchy, Tree
-from playground.engine.distances import minkowski_distances, squared_distances
+from playground.engine.distances import in_blocks, minkowski_distances, squared_distances
 from playground.engine.settings import setting
 
 ON_SQUARES = ("centroid", "ward")  # their updates hold for squared Euclidean distances
+IN_CACHE = 40_000  # distances to work on at a time
 
 
 def merged_distances(
@@ -64,30 +65,45 @@ class _Clusters:
         rows that are gone. Pairs with a tied distance wait, so that ties resolve as in a chain."""
         D, sizes, rows = self.D, self.sizes, np.arange(len(self.D))
         nearest = D.argmin(axis=1)
-        clear = (D[rows, nearest][:, None] == D).sum(axis=1) == 1
-        a = rows[(nearest[nearest] == rows) & (rows < nearest) & clear & clear[nearest]]
-        if len(a) < max(3, len(D) / 10):
-            return False
+        a = rows[(nearest[nearest] == rows) & (rows < nearest)]
         b, between = nearest[a], D[a, nearest[a]]
+        new, clear = np.empty((len(a), len(D))), np.empty(len(a), dtype=bool)
+        pair = between[:, None], sizes[a, None], sizes[b, None]
+        for part in in_blocks(len(a), len(D), IN_CACHE):
+            to_a, to_b, within = D[a[part]], D[b[part]], np.arange(len(a[part]))
+            gap, of_a, of_b = (each[part] for each in pair)
+            new[part] = merged_distances(self.linkage, to_a, to_b, gap, of_a, of_b, sizes)
+            to_a[within, b[part]] = to_b[within, a[part]] = np.inf
+            clear[part] = np.minimum(to_a.min(axis=1), to_b.min(axis=1)) > between[part]
+        if clear.sum() < max(3, len(D) / 10):
+            return False
+        if not clear.all():
+            a, b, between, new = a[clear], b[clear], between[clear], new[clear]
+            pair = between[:, None], sizes[a, None], sizes[b, None]
         self.merges += zip(
             self.points[a].tolist(), self.points[b].tolist(), between.tolist(), strict=True
         )
-        pair = between[:, None], sizes[a, None], sizes[b, None]
-        new = merged_distances(self.linkage, D[a], D[b], *pair, sizes)
         sizes[b] += sizes[a]
-        new[:, b] = merged_distances(self.linkage, new[:, a].T, new[:, b].T, *pair, sizes[b]).T
-        D[b], D[:, b] = new, new.T
+        among = merged_distances(self.linkage, new.take(a, 1).T, new.take(b, 1).T, *pair, sizes[b])
         # Merging in either order gives the same distance, but for rounding.
-        D[np.ix_(b, b)] = np.minimum(new[:, b], new[:, b].T)
-        D[b, b] = np.inf
+        among = np.minimum(among, among.T)
+        np.fill_diagonal(among, np.inf)
+        new[:, b] = among
         kept = np.delete(rows, a)
-        self.D, self.sizes, self.points = (
-            D.take(kept, 0).take(kept, 1),
-            sizes[kept],
-            self.points[kept],
-        )
-        self.gone = np.zeros(len(kept))
+        self.D = _rebuilt(D, kept, b, new)
+        self.sizes, self.points, self.gone = sizes[kept], self.points[kept], np.zeros(len(kept))
         return True
+
+
+def _rebuilt(D: Array, kept: Array, changed: Array, new: Array) -> Array:
+    """The kept rows and columns of D, with new ones for the changed, written over D itself."""
+    smaller = D.reshape(-1)[: len(kept) ** 2].reshape(len(kept), len(kept))
+    places, new = np.searchsorted(kept, changed), new.take(kept, axis=1)
+    for part in in_blocks(len(kept), len(D), IN_CACHE):
+        D[kept[part]].take(kept, axis=1, out=smaller[part], mode="clip")
+        smaller[part, places] = new[:, part].T
+    smaller[places] = new
+    return smaller
 
 
 def _merge_along_chains(clusters: _Clusters) -> Array:
@@ -182,7 +198,7 @@ class Agglomerative(Algorithm[Hierarchy]):
 
     def tree_of_distances(self, D: ArrayLike) -> Tree:
         """From a symmetric matrix. Centroid and Ward take its entries to be Euclidean."""
-        return self._tree(np.array(D, dtype=float))
+        return self._tree(np.array(D, dtype=float, order="C"))
 
     def _tree(self, D: Array) -> Tree:
         squares = self.linkage in ON_SQUARES

@@ -7,6 +7,7 @@ reaches is noise.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from playground.engine.base import (
     spread,
     training_rows,
 )
-from playground.engine.distances import in_blocks, minkowski_distances
+from playground.engine.distances import in_blocks, squared_distances
 from playground.engine.settings import setting
 
 
@@ -42,11 +43,15 @@ class DBSCANModel(Model):
 
     def predict(self, X: ArrayLike) -> Array:
         """The cluster of the nearest core point within ε, or −1."""
+        tree, labels = self._cores
+        return np.asarray(labels[tree.query(as_rows(X), distance_upper_bound=self.reach)[1]])
+
+    @cached_property
+    def _cores(self) -> tuple[Any, Array]:
         from scipy.spatial import KDTree
 
         cores = self.core & (self.labels >= 0)
-        nearest = KDTree(self.X[cores]).query(as_rows(X), distance_upper_bound=self.reach)[1]
-        return np.asarray(np.append(self.labels[cores].astype(int), -1)[nearest])
+        return KDTree(self.X[cores]), np.append(self.labels[cores].astype(int), -1)
 
 
 def knee(values: Array) -> float:
@@ -76,7 +81,7 @@ class DBSCAN(Algorithm[DBSCANModel]):
         from scipy.spatial import KDTree
 
         X = training_rows(X)
-        k_distances = KDTree(X).query(X, [self.min_points])[0][:, 0]
+        k_distances = KDTree(X, balanced_tree=False).query(X, [self.min_points])[0][:, 0]
         # Right at the knee, chance gaps still cut clusters into pieces.
         suggested = 1.5 * knee(k_distances) if len(X) >= self.min_points else 0.0
         eps = self.eps or suggested or spread(X) / 10
@@ -87,22 +92,21 @@ class DBSCAN(Algorithm[DBSCANModel]):
         )  # fmt: skip
         yield model
         core, cluster = model.core, 0
-        for seed in np.flatnonzero(core):
-            if labels[seed] >= 0:
-                continue
-            newest = np.array([seed])
+        while len(seeds := np.flatnonzero(core & (labels < 0))):
+            newest = seeds[:1]
             while len(newest):
                 labels[newest] = cluster
                 yield replace(model, labels=labels.copy(), newest=newest)
                 free = np.flatnonzero(labels < 0)
-                newest = free[_within(X[free], X[newest[core[newest]]], model.reach)]
+                newest = free[_within(X.take(free, axis=0), X[newest[core[newest]]], model.reach)]
             cluster += 1
         advice = "No point is a core point, so all are noise. Raise ε, or ask for fewer points."
         yield replace(model, labels=labels, done=True, notes=() if cluster else (advice,))
 
 
 def _within(X: Array, sources: Array, reach: float) -> Array:
-    parts = in_blocks(len(X), len(sources))
-    return np.concatenate(
-        [(minkowski_distances(sources, X[p]) <= reach).any(axis=0) for p in parts]
-    )
+    if not len(sources):
+        return np.zeros(len(X), dtype=bool)
+    parts = in_blocks(len(X), len(sources), 100_000)
+    squares = np.concatenate([squared_distances(sources, X[part]).min(axis=0) for part in parts])
+    return np.asarray(np.sqrt(squares) <= reach)

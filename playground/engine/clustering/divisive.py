@@ -17,24 +17,31 @@ from playground.engine.settings import setting
 LEAVES = 24  # the tree is grown this far, so that there is something below any cut
 
 
+def diameter(X: Array) -> float:
+    """The largest distance between two points. Only those far from the middle can span it."""
+    radii = minkowski_distances(X.mean(axis=0)[None], X)[0]
+    at_least = minkowski_distances(X[radii.argmax(), None], X).max()
+    outer = X[radii + radii.max() >= at_least * (1 - 1e-9)]
+    return float(minkowski_distances(outer, outer).max())
+
+
 def splinter_group(D: Array) -> Array:
     """Which points leave, by DIANA (Kaufman and Rousseeuw).
 
     The point farthest from the rest leaves first. Then, one at a time, so does whoever is
     most clearly closer, on average, to those who left than to those who stay.
     """
-    to_stayers, to_leavers, left = D.sum(axis=1), np.zeros(len(D)), np.zeros(len(D), dtype=bool)
-    leaver, rounding = first_lowest(-to_stayers), 1e-12 * to_stayers.max() / len(D)
-    for stayers in range(len(D) - 1, 0, -1):
-        left[leaver] = True
-        to_stayers -= D[leaver]
-        to_leavers += D[leaver]
-        to_stayers[leaver] = -np.inf
-        if stayers == 1:
-            break
-        urge = to_stayers / (stayers - 1) - to_leavers / (len(D) - stayers)
+    n, totals, left = len(D), D.sum(axis=1), np.zeros(len(D), dtype=bool)
+    leaver, rounding = first_lowest(-totals), 1e-12 * totals.max() / n
+    # The mean distance to the other stayers less that to the leavers, times both their numbers,
+    # is leavers × total − (n − 1) × the distances to the leavers: a sum with a term per leaver.
+    urge = np.zeros(n)
+    for leavers in range(1, n):
+        left[leaver], urge[leaver] = True, -np.inf
+        urge += totals
+        urge -= (n - 1) * D[leaver]
         leaver = int(urge.argmax())
-        if urge[leaver] <= rounding:
+        if leavers == n - 1 or urge[leaver] <= rounding * leavers * (n - leavers - 1):
             break
     return left
 
@@ -80,7 +87,7 @@ class Divisive(Algorithm[Hierarchy]):
     def _looseness(self, X: Array) -> float:
         """The diameter, or the WSS."""
         if self.method == "splinter":
-            return float(minkowski_distances(X, X).max())
+            return diameter(X)
         return float((X - X[0]).var(axis=0).sum() * len(X))
 
     def _split(self, X: Array, rng: Rng) -> Array:

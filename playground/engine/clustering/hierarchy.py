@@ -36,8 +36,8 @@ class Tree:
 
         numbers = np.zeros(n, dtype=int)
         for merge, (a, b) in enumerate(pairs.tolist()):
-            a, b = sorted((head(a), head(b)))
-            kept, absorbed = (a, b) if sizes[a] >= sizes[b] else (b, a)
+            a, b = head(a), head(b)
+            kept, absorbed = (a, b) if (sizes[a], b) > (sizes[b], a) else (b, a)
             link[absorbed], numbers[absorbed] = kept, n - 1 - merge
             sizes[kept] += sizes[absorbed]
         parents = np.zeros(n, dtype=int)

@@ -6,6 +6,7 @@ A mean is Σⱼ wⱼ φ(xⱼ), so ‖φ(x) − mean‖² = k(x, x) − 2 Σⱼ w
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,9 +23,11 @@ from playground.engine.base import (
     spread,
     training_rows,
 )
+from playground.engine.clustering.kernel_restarts import final_costs
 from playground.engine.clustering.starts import StartSettings, first_lowest
+from playground.engine.distances import squared_distances
 from playground.engine.errors import InputError
-from playground.engine.kernels import Kernel, KernelSettings
+from playground.engine.kernels import Expansion, Kernel, KernelSettings
 from playground.engine.settings import setting
 
 MOST_ITERATIONS = 300
@@ -42,14 +45,19 @@ class KernelKMeansModel(Model):
     changed: int
     converged: bool
 
+    @cached_property
+    def products(self) -> Expansion:
+        """φ(x)·mean for each mean, of points less the origin."""
+        return Expansion(self.kernel, self.X, self.weights)
+
     def squared_distances(self, X: ArrayLike) -> Array:
         """In the feature space, from each point to each mean."""
         X = as_rows(X) - self.origin
-        products = self.kernel.expand(X, self.X, self.weights)
+        products = self.products(X)
         return np.asarray(self.kernel.diagonal(X)[:, None] + (self.lengths - 2 * products))
 
     def predict(self, X: ArrayLike) -> Array:
-        products = self.kernel.expand(as_rows(X) - self.origin, self.X, self.weights)
+        products = self.products(as_rows(X) - self.origin)
         return np.asarray((self.lengths - 2 * products).argmin(axis=1))
 
 
@@ -86,42 +94,55 @@ class KernelKMeans(KernelSettings, Algorithm[KernelKMeansModel]):
         # Without classes to guide it, a kernel as wide as the data splits them almost linearly.
         kernel = Kernel(self.kernel, self.gamma or 2.5 / spread(X) ** 2, self.degree)
         with np.errstate(over="ignore"):
-            K = kernel(X, X)
-        if not K.max() < 1e290:
+            diagonal = kernel.diagonal(X)
+        if not diagonal.max() < 1e290:
             raise InputError("The kernel’s values are too large. Lower γ, or standardize.")
-        if start is not None:
-            starts = [(start.weights, start.notes[:1] if len(start.lengths) < self.k else ())]
-        else:
-            starts = [self._single_points(X, rng) for _ in range(self.restarts)]
         shared: dict[str, Any] = {"kernel": kernel, "origin": origin, "X": X}
+        if start is not None:
+            notes = start.notes[:1] if len(start.lengths) < self.k else ()
+            yield from _reassign(start.weights, notes, **shared)
+            return
+        starts = [self._single_points(X, rng) for _ in range(self.restarts)]
+        costs = np.full(len(starts), np.nan)
         if len(starts) > 1:
-            ends = [deque(_reassign(K, *each, **shared), maxlen=1)[0] for each in starts]
-            starts = [starts[first_lowest(np.array([end.cost for end in ends]))]]
-        yield from _reassign(K, *starts[0], **shared)
+            # Points on a grid often tie for the first means, and the plain loop must settle that.
+            firsts = np.array([next(_reassign(*each, **shared)).labels for each in starts])
+            members = firsts[:, None] == np.arange(starts[0][0].shape[1])[:, None]
+            costs = final_costs(kernel(X, X), members, MOST_ITERATIONS - 1)
+            for run in np.flatnonzero(np.isnan(costs)):
+                costs[run] = deque(_reassign(*starts[run], **shared), maxlen=1)[0].cost
+        yield from _reassign(*starts[first_lowest(costs) if len(starts) > 1 else 0], **shared)
 
     def _single_points(self, X: Array, rng: Rng) -> tuple[Array, tuple[str, ...]]:
         """Each mean starts as one random point."""
         centers, notes = StartSettings(k=self.k, init="random").starting_centers(X, rng)
-        same = (X[:, None] == centers).all(axis=2)
+        same = squared_distances(X, centers) == 0
         return same / same.sum(axis=0), notes
 
 
 def _reassign(
-    K: Array, weights: Array, notes: tuple[str, ...], **shared: Any
+    weights: Array, notes: tuple[str, ...], kernel: Kernel, origin: Array, X: Array
 ) -> Iterator[KernelKMeansModel]:
-    rows, clusters, labels = np.arange(len(K)), np.arange(weights.shape[1]), np.full(len(K), -1)
-    members, sums, products = np.zeros_like(weights), np.zeros_like(weights), K @ weights
+    def kernel_times(columns: Array) -> Array:
+        """K @ columns, from only the rows that are not zero."""
+        used = np.flatnonzero(np.abs(columns) @ np.ones(columns.shape[1]))
+        return kernel.expand(X, X[used], columns[used])
+
+    rows, clusters, labels = np.arange(len(X)), np.arange(weights.shape[1]), np.full(len(X), -1)
+    diagonal, products = kernel.diagonal(X), kernel_times(weights)
+    members = (weights > 0).astype(float)
+    sums = products * members.sum(axis=0)
     for iteration in range(1, MOST_ITERATIONS + 1):
         lengths = (weights * products).sum(axis=0)
         scores = lengths - 2 * products
         nearest = scores.argmin(axis=1)
-        costs = np.maximum(K.diagonal() + scores[rows, nearest], 0)
+        costs = np.maximum(diagonal + scores[rows, nearest], 0)
         changed, labels = int((nearest != labels).sum()), nearest
         if changed and iteration == MOST_ITERATIONS:
             notes += (f"Stopped at the limit of {iteration} iterations before converging.",)
         yield KernelKMeansModel(
             weights=weights, lengths=lengths, labels=labels, cost=float(costs.sum()),
-            changed=changed, converged=not changed, notes=notes, **shared,
+            changed=changed, converged=not changed, notes=notes, kernel=kernel, origin=origin, X=X,
         )  # fmt: skip
         if not changed:
             return
@@ -130,8 +151,5 @@ def _reassign(
         for empty in np.flatnonzero(~members.any(axis=0)):
             worst = costs.argmax()
             members[worst, empty], costs[worst] = 1, -1
-        # K @ members, from only the rows that changed if those are few.
-        moved = np.flatnonzero((members != before).any(axis=1))
-        few = 4 * len(moved) < len(K)
-        sums = sums + K[moved].T @ (members - before)[moved] if few else K @ members
+        sums = sums + kernel_times(members - before)
         weights, products = members / members.sum(axis=0), sums / members.sum(axis=0)

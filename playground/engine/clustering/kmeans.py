@@ -30,7 +30,19 @@ from playground.engine.settings import setting
 
 def point_costs(X: Array, centers: Array, metric: str) -> Array:
     """What each point would cost at each center, shape (points, k)."""
-    return minkowski_distances(X, centers, 1) if metric == "l1" else squared_distances(X, centers)
+    # A few long rows are found much faster than many short ones.
+    return (
+        minkowski_distances(centers, X, 1) if metric == "l1" else squared_distances(centers, X)
+    ).T
+
+
+def cheapest(costs: Array) -> tuple[Array, Array]:
+    """Each row's argmin and min. Over so few columns, a loop is faster than those are."""
+    labels, least = np.zeros(len(costs), dtype=np.int16), costs[:, 0]
+    for center in range(1, costs.shape[1]):
+        np.maximum(labels, (costs[:, center] < least) * np.int16(center), out=labels)
+        least = np.minimum(least, costs[:, center])
+    return labels, least
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -95,9 +107,9 @@ class KMeans(StartSettings, Algorithm[KMeansModel]):
         yield model(phase="start")
         costs = point_costs(X, centers, self.metric)
         for iteration in range(self.max_iterations + 1):
-            nearest = costs.argmin(axis=1).astype(np.int16)
-            changed, labels = int((nearest != labels).sum()), nearest
-            assigned = model(phase="assign", cost=float(costs[rows, labels].sum()), changed=changed)
+            nearest, least = cheapest(costs)
+            changed, labels = int(np.count_nonzero(nearest != labels)), nearest
+            assigned = model(phase="assign", cost=float(least.sum()), changed=changed)
             if not changed:
                 yield replace(assigned, converged=True)
                 return
@@ -109,7 +121,8 @@ class KMeans(StartSettings, Algorithm[KMeansModel]):
 
             centers, reseeded = self._move(X, labels, len(centers))
             costs = point_costs(X, centers, self.metric)
-            yield model(phase="move", cost=float(costs[rows, labels].sum()), reseeded=reseeded)
+            own = costs.T.take(labels.astype(int) * len(X) + rows)
+            yield model(phase="move", cost=float(own.sum()), reseeded=reseeded)
 
     def _move(self, X: Array, labels: Array, k: int) -> tuple[Array, tuple[int, ...]]:
         """Each cluster's best center. An empty cluster restarts at the worst-served point."""

@@ -3,8 +3,9 @@
 A walker moves to the kernel-weighted mean of the points around it, which is always uphill.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,10 @@ from playground.engine.base import (
     spread,
     training_rows,
 )
+from playground.engine.clustering.shift_table import ShiftTable
 from playground.engine.density.histogram import row_keys
 from playground.engine.distances import in_blocks, squared_distances
+from playground.engine.kernels import Expansion, Kernel
 from playground.engine.settings import setting
 
 # In bandwidths: a shorter move ends a climb, and walkers this close are on one peak.
@@ -33,11 +36,30 @@ CROWD, CELL = 500, 1 / 50  # in a larger crowd, walkers in one cell this wide mo
 
 def shift(walkers: Array, X: Array, kernel: str) -> Array:
     """The weighted mean of X around each walker. Both are in units of the bandwidth."""
+    return _in_cells(walkers, lambda leaders: _local_means(leaders, X, kernel))
+
+
+def _in_cells(walkers: Array, move: Callable[[Array], Array]) -> Array:
     if len(walkers) <= CROWD:
-        return _local_means(walkers, X, kernel)
-    cells = row_keys(np.floor(walkers / CELL) + 0.0)
-    _, leaders, groups = np.unique(cells, return_index=True, return_inverse=True)
-    return np.take(_local_means(walkers[leaders], X, kernel), groups, axis=0)
+        return move(walkers)
+    cells = np.floor(walkers / CELL) + 0.0
+    # Complex numbers sort several times faster than raw bytes.
+    keys = cells[:, 0] + 1j * cells[:, 1] if cells.shape[1] == 2 else row_keys(cells)
+    _, leaders, groups = np.unique(keys, return_index=True, return_inverse=True)
+    return np.take(move(walkers[leaders]), groups, axis=0)
+
+
+def _among_points(X: Array, kernel: str) -> Callable[[Array], Array]:
+    """`_local_means`, made faster for walkers that set out from the points themselves."""
+    if kernel == "flat" or X.shape[1] > 2:
+        return lambda walkers: _local_means(walkers, X, kernel)
+    sums = Expansion(Kernel("rbf", 0.5), X, np.column_stack([X, np.ones(len(X))]))
+
+    def move(walkers: Array) -> Array:
+        found = sums(walkers)
+        return np.asarray(found[:, :-1] / found[:, -1:])
+
+    return move
 
 
 def _local_means(walkers: Array, X: Array, kernel: str) -> Array:
@@ -85,23 +107,31 @@ class MeanShiftModel(Model):
             gaps = [squared_distances(walkers[part], points).min(axis=1) for part in parts]
             climbing = climbing[np.concatenate(gaps) <= 1 + 1e-9]
             walkers = walkers[climbing]
-        for _ in range(MOST_ITERATIONS):
+        table = self._table if len(walkers) > CROWD else None
+        for turn in range(1, MOST_ITERATIONS + 1):
             if not len(climbing):
                 break
-            moved = shift(walkers, points, self.kernel)
-            squares = squared_distances(moved, modes)
-            labels[climbing] = squares.argmin(axis=1)
+            moved = table(walkers) if table else shift(walkers, points, self.kernel)
+            if (unknown := np.isnan(moved[:, 0])).any():
+                moved[unknown] = shift(walkers[unknown], points, self.kernel)
+            squares = squared_distances(modes, moved)
             # Close to a known peak, the rest of the climb would change nothing.
-            going = (squares.min(axis=1) > (SAME_PEAK / 2) ** 2) & _moved(walkers, moved)
-            walkers, climbing = moved[going], climbing[going]
+            going = (squares.min(axis=0) > (SAME_PEAK / 2) ** 2) & _moved(walkers, moved)
+            going &= turn < MOST_ITERATIONS
+            labels[climbing[~going]] = squares[:, ~going].argmin(axis=0)
+            walkers, climbing = moved.compress(going, axis=0), climbing[going]
         return labels
+
+    @cached_property
+    def _table(self) -> ShiftTable | None:
+        return ShiftTable.of(self._scaled(self.X)) if self.kernel == "gaussian" else None
 
     def _scaled(self, X: Array) -> Array:
         return np.asarray((X - self.X[0]) / self.bandwidth)
 
 
 def _moved(before: Array, after: Array) -> Array:
-    return np.asarray(((after - before) ** 2).sum(axis=1) >= STILL**2)
+    return np.asarray((after - before) ** 2 @ np.ones(after.shape[1]) >= STILL**2)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,37 +159,56 @@ class MeanShift(Algorithm[MeanShiftModel]):
         rng: Rng | None = None,
         start: MeanShiftModel | None = None,
     ) -> Iterator[MeanShiftModel]:
+        """From a `start` it goes straight to the last step, if that is a short way."""
         X = training_rows(X)
         h = self.bandwidth or spread(X) * (0.6 if self.kernel == "flat" else 0.3)
         points = (X - X[0]) / h
         walkers, climbing = points.copy(), np.arange(len(X))
+        move, short = _among_points(points, self.kernel), start is not None and len(X) <= CROWD
         if start is not None and self.bandwidth in (None, start.bandwidth):
+            short |= not start.moving
             # Points that stayed where they were need not climb again from the bottom.
             stayed = (start.X == X).all(axis=1)
             walkers[stayed] = (start.walkers[stayed] - X[0]) / h
         model = MeanShiftModel(
-            X=X, kernel=self.kernel, bandwidth=h, walkers=X[0] + h * walkers, moving=len(X),
-            modes=X[:0], labels=np.full(len(X), -1),
+            X=X, kernel=self.kernel, bandwidth=h, walkers=X, moving=len(X), modes=X[:0],
+            labels=np.full(len(X), -1),
         )  # fmt: skip
         for _ in range(MOST_ITERATIONS):
-            yield model
+            if not short:
+                yield replace(model, walkers=X[0] + h * walkers, moving=len(climbing))
             before = walkers[climbing]
-            walkers[climbing] = shift(before, points, self.kernel)
-            climbing = climbing[_moved(before, walkers[climbing])]
-            model = replace(model, walkers=X[0] + h * walkers, moving=len(climbing))
+            walkers[climbing] = after = _in_cells(before, move)
+            climbing = climbing[_moved(before, after)]
             if not len(climbing):
                 break
-        peaks = _peaks(walkers, 2 * SAME_PEAK if self.kernel == "flat" else SAME_PEAK)
+        radius = 2 * SAME_PEAK if self.kernel == "flat" else SAME_PEAK
+        peaks = walkers[_knots(walkers, radius) or _peaks(walkers, radius)]
         limit = f"Stopped at the limit of {MOST_ITERATIONS} iterations before converging."
         yield replace(
             model,
+            walkers=X[0] + h * walkers,
+            moving=len(climbing),
             modes=X[0] + h * peaks,
             labels=squared_distances(walkers, peaks).argmin(axis=1),
             notes=(limit,) if len(climbing) else (),
         )
 
 
-def _peaks(walkers: Array, radius: float) -> Array:
+def _knots(walkers: Array, radius: float) -> list[int] | None:
+    """`_peaks` without comparing all pairs, if the crowds are tight and far apart, as is usual."""
+    free, sizes = np.ones(len(walkers), dtype=bool), dict[int, int]()
+    while free.any():
+        first = int(free.argmax())
+        squares = squared_distances(walkers[first, None], walkers)[0]
+        knot = squares < (radius / 2) ** 2
+        if (squares[~knot] <= (1.5 * radius) ** 2).any():
+            return None
+        sizes[first], free[knot] = int(knot.sum()), False
+    return sorted(sizes, key=lambda first: -sizes[first])
+
+
+def _peaks(walkers: Array, radius: float) -> list[int]:
     """One walker from each crowd, the largest crowd first."""
     near = np.concatenate(
         [
@@ -169,6 +218,6 @@ def _peaks(walkers: Array, radius: float) -> Array:
     )
     crowds, peaks = near.sum(axis=1), []
     while crowds.any():
-        peaks.append(crowds.argmax())
+        peaks.append(int(crowds.argmax()))
         crowds[near[peaks[-1]]] = 0
-    return np.take(walkers, peaks, axis=0)
+    return peaks

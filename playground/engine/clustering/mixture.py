@@ -84,8 +84,9 @@ class MixtureModel(Model):
 
 
 def _log_joint(X: Array, weights: Array, means: Array, covariances: Array) -> Array:
-    parts = [gaussians.log_density(X, *each) for each in zip(means, covariances, strict=True)]
-    return np.asarray(np.transpose(parts) + np.log(weights))
+    return np.asarray(
+        gaussians.log_densities(X, means, gaussians.whitener(covariances)) + np.log(weights)
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +117,8 @@ class GaussianMixture(StartSettings, Algorithm[MixtureModel]):
     def steps(
         self, X: ArrayLike, y: Any = None, rng: Rng | None = None, start: MixtureModel | None = None
     ) -> Iterator[MixtureModel]:
-        X, rng = training_rows(X), seeded(rng)
+        # Column by column in memory, as arithmetic along short rows is slow.
+        X, rng = np.asfortranarray(training_rows(X)), seeded(rng)
         units = gaussians.column_units(X)
         if self.covariance == "spherical":
             units = np.full_like(units, np.sqrt(np.mean(units**2)))
@@ -188,15 +190,16 @@ class GaussianMixture(StartSettings, Algorithm[MixtureModel]):
     def _maximize(
         self, X: Array, responsibilities: Array, units: Array
     ) -> tuple[Array, Array, Array, bool]:
-        weights, identity = responsibilities.mean(axis=0), np.eye(X.shape[1])
-        fits = [gaussians.mean_and_covariance(X, column) for column in responsibilities.T]
-        means, covariances = (np.array(each) for each in zip(*fits, strict=True))
+        weights = responsibilities.sum(axis=0) / len(X)
+        means, covariances = gaussians.means_and_covariances(X, responsibilities)
         if self.covariance == "tied":
             covariances[:] = np.tensordot(weights, covariances, axes=1)
         elif self.covariance == "diagonal":
-            covariances *= identity
+            covariances *= np.eye(len(units))
         elif self.covariance == "spherical":
-            covariances = np.einsum("kii,ab->kab", covariances, identity) / len(identity)
+            covariances = np.einsum("kii,ab->kab", covariances, np.eye(len(units))) / len(units)
+        if np.linalg.eigvalsh(covariances / units / units[:, None]).min() > 2 * gaussians.FLOOR:
+            return weights, means, covariances, False
         floored, raised = zip(
             *(gaussians.floored(each, units) for each in covariances), strict=True
         )

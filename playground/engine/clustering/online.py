@@ -4,6 +4,7 @@
 exactly their mean (MacQueen).
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -33,6 +34,7 @@ class OnlineKMeansModel(Model):
     point: int = -1  # the row that pulled, or −1 at the start
     winner: int = -1  # the center that it pulled
     rate: float = 0.0
+    seen: int = 0  # how many pulls there have been
 
     metric = "l2"
 
@@ -63,23 +65,37 @@ class OnlineKMeans(StartSettings, Algorithm[OnlineKMeansModel]):
     passes: int = setting(1, "Passes", "How often every point is seen.", min=1, max=20)
 
     task = Task.CLUSTER
+    takes_start = True
 
     def steps(
-        self, X: ArrayLike, y: Any = None, rng: Rng | None = None
+        self,
+        X: ArrayLike,
+        y: Any = None,
+        rng: Rng | None = None,
+        start: OnlineKMeansModel | None = None,
     ) -> Iterator[OnlineKMeansModel]:
+        """With `start` it makes the same pulls, but yields none before that one's."""
         X, rng = training_rows(X), seeded(rng)
         orders = rng.spawn(1)[0]  # its own stream, so that moving a start keeps the order
         centers, notes = self.starting_centers(X, rng)
-        pulls = [0] * len(centers)
-        yield OnlineKMeansModel(X=X, centers=centers, notes=notes)
+        first = min(start.seen, self.passes * len(X)) if start else 0
+        if not first:
+            yield OnlineKMeansModel(X=X, centers=centers, notes=notes)
+        # On one point at a time, lists are several times faster than arrays.
+        rows, places, pulls, seen = X.tolist(), centers.tolist(), [0] * len(centers), 0
         for _ in range(self.passes):
             for point in orders.permutation(len(X)).tolist():
-                offsets = X[point] - centers
-                winner = int((offsets * offsets).sum(axis=1).argmin())
+                x = rows[point]
+                distances = [math.dist(x, place) for place in places]
+                winner = distances.index(min(distances))
                 pulls[winner] += 1
                 rate = 1 / pulls[winner] if self.schedule == "mean" else self.rate
-                centers = centers.copy()
-                centers[winner] += rate * offsets[winner]
-                yield OnlineKMeansModel(
-                    X=X, centers=centers, point=point, winner=winner, rate=rate, notes=notes
-                )
+                place = places[winner]
+                for feature, value in enumerate(x):
+                    place[feature] += rate * (value - place[feature])
+                seen += 1
+                if seen >= first:
+                    yield OnlineKMeansModel(
+                        X=X, centers=np.array(places), point=point, winner=winner, rate=rate,
+                        seen=seen, notes=notes,
+                    )  # fmt: skip

@@ -14,10 +14,10 @@ from playground.demos.coefficients import (
     sum_in_words,
 )
 from playground.demos.declare import Equivalent, Example, Explanation, panel
-from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import rings, step_plot
 from playground.demos.kinds.classifier import class_field
 from playground.demos.scene import Fit, Scene
+from playground.demos.warm import WarmDemo
 from playground.engine.base import Array
 from playground.engine.linear.log_loss import class_probabilities, sigmoid
 from playground.engine.linear.logistic import SEPARABLE, LogisticModel, LogisticRegression
@@ -46,7 +46,7 @@ def _log_odds(logits: Array, column: int) -> Array:
     return np.asarray(logits[:, column] - np.logaddexp.reduce(np.delete(logits, column, 1), 1))
 
 
-class LogisticDemo(Demo[LogisticRegression, LogisticModel]):
+class LogisticDemo(WarmDemo[LogisticRegression, LogisticModel]):
     id = "logistic"
     title = "Logistic regression"
     algorithm = LogisticRegression
@@ -54,6 +54,7 @@ class LogisticDemo(Demo[LogisticRegression, LogisticModel]):
     beside = "weights"
     first_panels = ("sigmoid", "loss", "roc")
     pace = 2.0
+    warm_steps = 2
     explanation = Explanation(
         "A weighted sum of the features is squashed into a probability: by the sigmoid for two "
         "classes, by softmax for more. The weights minimize the mean log loss plus λ times "
@@ -184,9 +185,9 @@ class LogisticDemo(Demo[LogisticRegression, LogisticModel]):
         loss = replace(loss, design=loss.design[rows], codes=loss.codes[rows], shares=shares)
         notes += held_note(model.weights.size - 2, model.basis)
         terms = ("the constant", *model.basis.names(scene.data.feature_names))
+        flat, vector = model.weights.ravel(), len(model.weights) - 1
         plot = space.weight_space(
-            scene,
-            lambda at: loss.over_plane(model.weights.ravel(), len(model.weights) - 1, pair, at),
+            scene, lambda at: loss.over_plane(flat, vector, pair, at, rough=True),
             window, (f"weight of {terms[pair[0]]}", f"weight of {terms[pair[1]]}"),
             here=_place(model), drag=space.weight_drag(scene),
             path=space.weight_path(scene, _place),

@@ -171,9 +171,15 @@ class PerceptronDemo(Demo[Perceptron, PerceptronModel]):
         # Only the last class's score moves, so each point's loss is max(scores) − its own score.
         is_last, own = codes == f.shape[1] - 1, f[np.arange(len(f)), codes]
 
+        lead = np.vstack([columns.T, f[:, -1] - rival])
+        level = (rival - own).mean()
+        slope = is_last @ columns / len(f)
+
         def surface(places: Array) -> Array:
-            last = f[:, -1] + (places - weights[:2, -1]) @ columns.T
-            return np.asarray((np.maximum(last, rival) - np.where(is_last, last, own)).mean(axis=1))
+            moves = np.column_stack([places - weights[:2, -1], np.ones(len(places))])
+            leads = moves @ lead
+            excess = np.maximum(leads, 0, out=leads).mean(axis=1)
+            return np.asarray(excess + level - moves[:, :2] @ slope)
 
         visited = np.array([_place(step) for _, step in scene.history.sample(100)])
         path = np.array([_place(step) for _, step in scene.history.sample(300, scene.step)])

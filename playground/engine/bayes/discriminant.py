@@ -30,8 +30,11 @@ class DiscriminantModel(GenerativeModel):
         return np.asarray(self.covariances[index])
 
     def log_likelihoods(self, X: Array) -> Array:
-        pairs = zip(self.means, self.covariances, strict=True)
-        return np.stack([gaussians.log_density(X, *pair) for pair in pairs]).T
+        return gaussians.log_densities(X, self.means, self._whiteners)
+
+    @cached_property
+    def _whiteners(self) -> Array:
+        return gaussians.whitener(self.covariances)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,7 +65,10 @@ class LDAModel(DiscriminantModel):
 
 def _class_gaussians(X: Array, codes: Array) -> tuple[Array, Array, Array]:
     """Each class's mean and covariance, and the covariance pooled over all points."""
-    fits = [gaussians.mean_and_covariance(X[codes == c]) for c in range(codes.max() + 1)]
+    fits = [
+        gaussians.mean_and_covariance(X.compress(codes == c, axis=0))
+        for c in range(codes.max() + 1)
+    ]
     means, covariances = (np.stack(each) for each in zip(*fits, strict=True))
     return means, covariances, np.tensordot(np.bincount(codes) / len(X), covariances, 1)
 

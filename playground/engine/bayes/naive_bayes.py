@@ -73,7 +73,7 @@ class NaiveBayes(PriorSettings, Algorithm[NaiveBayesModel]):
         X = training_rows(X)
         classes, codes = training_classes(y, len(X))
         priors, notes = self.priors_for(codes)
-        groups = [X[codes == index] for index in range(len(classes))]
+        groups = [X.T.compress(codes == index, axis=1).T for index in range(len(classes))]
         means = np.stack([column_means(group) for group in groups])
         variances = np.stack([(group - group[0]).var(axis=0) for group in groups])
         tables = {int(j): self._table(X[:, j], codes) for j in np.flatnonzero(categorical)}

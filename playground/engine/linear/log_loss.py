@@ -12,11 +12,21 @@ from functools import cached_property
 import numpy as np
 
 from playground.engine.base import Array
+from playground.engine.distances import in_blocks
 
 
 def softplus(z: Array) -> Array:
     """log(1 + eᶻ), without overflow."""
     return np.asarray(np.maximum(z, 0) + np.log1p(np.exp(-np.minimum(np.abs(z), 700.0))))
+
+
+def rough_softplus_sums(z: Array, shares: Array) -> Array:
+    """softplus(z) @ shares, four times as fast, with an error of 1e-7 in each term."""
+    sizes = np.abs(z)
+    bends = np.minimum(sizes, 30.0).astype(np.float32)
+    np.exp(np.negative(bends, out=bends), out=bends)
+    np.log(np.add(bends, 1, out=bends), out=bends)
+    return np.asarray((z @ shares + sizes @ shares) / 2 + bends @ shares.astype(np.float32))
 
 
 def sigmoid(z: Array) -> Array:
@@ -99,16 +109,27 @@ class LogLoss:
         top = np.linalg.eigvalsh((self.design.T * self.shares) @ self.design)[-1]
         return float(top / (4 if self.classes == 2 else 2) + 2 * self.l2.max())
 
-    def over_plane(self, w: Array, vector: int, pair: list[int], places: Array) -> Array:
-        """The loss with two weights of one vector set to each row of `places`, shape (n, 2)."""
+    def over_plane(
+        self, w: Array, vector: int, pair: list[int], places: Array, rough: bool = False
+    ) -> Array:
+        """The loss with two weights of one vector set to each row of `places`, shape (n, 2).
+
+        `rough` is to seven places, which is enough to draw it.
+        """
         z, flat = self.logits(w), vector * self.shape[1] + np.array(pair)
         if self.classes == 2:
             z, vector = np.column_stack([np.zeros(len(z)), z]), 1
         rivals = np.logaddexp.reduce(np.delete(z, vector, axis=1), axis=1)
         signs = np.where(self.codes == vector, -1.0, 1.0)
         lead = (z[:, vector] - rivals) * signs
-        moved = lead + (places - w[flat]) @ (self.design[:, pair].T * signs)
-        change = softplus(moved) @ self.shares - softplus(lead) @ self.shares
+        moves = np.column_stack([places - w[flat], np.ones(len(places))])
+        slopes, change = np.vstack([self.design[:, pair].T * signs, lead]), np.empty(len(places))
+        for part in in_blocks(len(places), len(lead), 30_000):
+            moved = moves[part] @ slopes
+            change[part] = (
+                rough_softplus_sums(moved, self.shares) if rough else softplus(moved) @ self.shares
+            )
+        change -= softplus(lead) @ self.shares
         change += (places**2 - w[flat] ** 2) @ self.l2[flat]
         change += (np.abs(places) - np.abs(w[flat])) @ self.l1[flat]
         return np.asarray(self.value(w) + change)

@@ -76,10 +76,10 @@ class NeighborSearch:
         self.k, self.metric = min(k, len(X)), metric or Metric.fit(X)
         self._rows = _first_copies(X, self.k)
         self.crowded = len(self._rows) < len(X)  # some place holds more than k rows
-        self._points = self.metric.embed(X[self._rows])
+        self._points = self.metric.embed(X.take(self._rows, axis=0))
         self._tree: Any = None
         if self.metric.name != "hamming" and X.shape[1] <= MOST_TREE_FEATURES:
-            self._tree = cKDTree(self._points)
+            self._tree = cKDTree(self._points, balanced_tree=False)
 
     def nearest(self, queries: Array) -> tuple[Array, Array]:
         """The distances and the rows, each of shape (queries, k), from the nearest outward."""
@@ -120,8 +120,10 @@ class NeighborSearch:
 
 def _first_copies(X: Array, k: int) -> Array:
     """The rows that can be among the k nearest: of identical ones, only the first k."""
+    places, first = np.arange(len(X)), np.sort(X[:, 0])
+    if (first[k:] != first[: len(X) - k]).all():
+        return places
     order = np.lexsort(X.T)
-    places = np.arange(len(X))
     fresh = np.append(True, (X[order[1:]] != X[order[:-1]]).any(axis=1))
     return np.sort(order[places - np.maximum.accumulate(places * fresh) < k])
 

@@ -17,6 +17,7 @@ from playground.engine.clustering.kernel_restarts import final_costs
 from playground.engine.clustering.shift_table import ShiftTable
 from playground.engine.kernels import Expansion, Kernel
 from playground.engine.lattice import Lattice
+from playground.engine.neighbors.curse import nearest_rows
 from playground.engine.regression.gaussian_process import BumpProcessModel
 
 X, CLASSES = make_moons(600, noise=0.2, random_state=0)
@@ -166,3 +167,20 @@ def test_the_rough_loss_surface_is_right_to_six_places():
     expected = [loss.value(np.append(w[0], place)) for place in 10 * PLACES[:100]]
     found = loss.over_plane(w, 0, [1, 2], 10 * PLACES[:100], rough=True)
     assert np.abs(found - expected).max() < 1e-6
+
+
+def test_the_rough_posterior_is_right_to_three_places():
+    posterior = engine.BayesianLogistic().fit(X, CLASSES).posterior
+    rough, exact = (posterior.over_pair(each)(PLACES) for each in (True, False))
+    assert np.abs(rough - exact).max() < 1e-3
+
+
+@pytest.mark.parametrize("k", [1, 5, 30])
+def test_nearest_rows_are_the_first_of_a_full_sort(k):
+    assert np.array_equal(nearest_rows(PLACES, X, k), cdist(PLACES, X).argsort(axis=1)[:, :k])
+
+
+def test_a_warm_hinge_fit_ends_at_the_same_line():
+    algorithm, moved = engine.MarginLosses(), np.vstack([[2.0, 2.0], X[1:]])
+    warm = algorithm.fit(moved, CLASSES, start=engine.MarginLosses(penalty=0.03).fit(X, CLASSES))
+    assert np.allclose(warm.chosen, algorithm.fit(moved, CLASSES).chosen, atol=1e-3)

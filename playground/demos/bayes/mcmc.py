@@ -118,7 +118,10 @@ class MCMCDemo(Demo[MetropolisHastings, ChainModel]):
     @panel("Posterior of two weights")
     def posterior(self, scene: ChainScene) -> Panel:
         model, (best, covariance) = scene.model, _laplace(scene.model)
-        deviations, log_density = np.sqrt(covariance.diagonal()), model.posterior.over_pair()
+        deviations, log_density = (
+            np.sqrt(covariance.diagonal()),
+            model.posterior.over_pair(rough=True),
+        )
         window = space.weight_window(np.array([np.zeros(2), 1.5 * best]), 3 * deviations, 0.0)
         rings = joined([ellipse(best, covariance, sigmas) for sigmas in (1, 2, 3)])
         stride, recent = len(model.kept) // MOST_DOTS + 1, slice(-RECENT, None)

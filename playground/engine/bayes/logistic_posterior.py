@@ -18,7 +18,7 @@ from playground.engine.base import Array, Classifier
 from playground.engine.basis import Polynomial
 from playground.engine.distances import in_blocks
 from playground.engine.errors import InputError
-from playground.engine.linear.log_loss import LogLoss, sigmoid, softplus
+from playground.engine.linear.log_loss import LogLoss, rough_softplus_sums, sigmoid, softplus
 from playground.engine.preprocessing import column_means
 from playground.engine.settings import Settings, setting
 
@@ -80,8 +80,11 @@ class Posterior:
                 total += (np.logaddexp.reduce(z) - z[own, :, np.arange(len(own))].T).sum(axis=1)
         return np.asarray(-total)
 
-    def over_pair(self) -> Callable[[Array], Array]:
-        """The log density of `pair`, shape (n, 2), with every other weight held at the MAP."""
+    def over_pair(self, rough: bool = False) -> Callable[[Array], Array]:
+        """The log density of `pair`, shape (n, 2), with every other weight held at the MAP.
+
+        `rough` is enough to draw it.
+        """
         loss, rest = self.loss, self.map.copy()
         rest[self.pair] = 0.0
         z = loss.logits(rest)
@@ -91,7 +94,12 @@ class Posterior:
         slopes = loss.design[:, self.pair % loss.shape[1]].T * against
 
         def log_density(places: Array) -> Array:
-            surprise = np.logaddexp(0.0, offsets + places @ slopes).sum(axis=1)
+            if rough:
+                parts = in_blocks(len(places), len(offsets), 30_000)
+                scores = (offsets + places[part] @ slopes for part in parts)
+                surprise = np.concatenate([rough_softplus_sums(z, loss.shares) for z in scores])
+            else:
+                surprise = softplus(offsets + places @ slopes).sum(axis=1)
             return np.asarray(-surprise - places**2 @ prices)
 
         return log_density

@@ -96,13 +96,19 @@ def fit_line(name: str, U: Array, signs: Array, penalty: float) -> Array:
         l2 = np.append(np.full(U.shape[1], penalty), 0.0)
         loss = SmoothLoss(name, with_ones(U) * signs[:, None], l2)
         return _last(optimizers.newton(loss, np.zeros(len(l2))), MOST_NEWTON_STEPS).weights
-    if name == "hinge":  # the soft-margin SVM, divided through by 2λ
-        C = np.full(len(U), 1 / (2 * len(U) * penalty))
-        w = _last(smo(U, signs, Kernel(), C, 0 * C, 1e-5), MOST_HINGE_UPDATES).beta @ U
-        # A whole interval of b can be best. It lies between two of the kinks; take its middle.
-        kinks, positives = np.sort(signs - U @ w), int((signs > 0).sum())
-        return np.append(w, kinks[positives - 1 : positives + 1].mean())
+    if name == "hinge":
+        return _hinge_line(U, signs, penalty, np.zeros(len(U)))[0]
     return _search(name, U, signs, fit_line("squared", U, signs, LEAST_PENALTY)[:-1])
+
+
+def _hinge_line(U: Array, signs: Array, penalty: float, pulls: Array) -> tuple[Array, Array]:
+    """The soft-margin SVM, divided through by 2λ. From `pulls`, the yα/C, to (w, b) and theirs."""
+    C = np.full(len(U), 1 / (2 * len(U) * penalty))
+    beta = _last(smo(U, signs, Kernel(), C, pulls * C, 1e-5), MOST_HINGE_UPDATES).beta
+    w = beta @ U
+    # A whole interval of b can be best. It lies between two of the kinks; take its middle.
+    kinks, positives = np.sort(signs - U @ w), int((signs > 0).sum())
+    return np.append(w, kinks[positives - 1 : positives + 1].mean()), beta / C
 
 
 def _last(steps: Iterator[T], most: int) -> T:
@@ -135,7 +141,7 @@ def _best_of(name: str, U: Array, signs: Array, directions: Array) -> Array:
     """The best of these unit vectors with its best b. Of equals, the one in the widest gap."""
     found = [
         _best_cuts(name, directions[part] @ U.T, signs)
-        for part in in_blocks(len(directions), len(U))
+        for part in in_blocks(len(directions), len(U), 40_000)
     ]
     losses, gaps, cuts = np.hstack(found)
     best = np.lexsort((-gaps, losses))[0]
@@ -144,8 +150,7 @@ def _best_of(name: str, U: Array, signs: Array, directions: Array) -> Array:
 
 def _best_cuts(name: str, along: Array, signs: Array) -> Array:
     """For each row of positions along a direction: the least loss, its gap and its cut."""
-    order, each = np.argsort(along, axis=1), np.arange(len(along))
-    ranked = along[each[:, None], order]
+    ranked, each = np.sort(along), np.arange(len(along))
     ranked = np.hstack([ranked[:, :1] - 1e-3, ranked, ranked[:, -1:] + 1e-3])
     gaps, negatives = np.diff(ranked, axis=1), int((signs < 0).sum())
     if name == "perceptron":
@@ -153,7 +158,8 @@ def _best_cuts(name: str, along: Array, signs: Array) -> Array:
         # balance when as many points lie below it as there are negatives.
         place = np.full(len(along), negatives)
     else:
-        errors = negatives + np.pad(np.cumsum(signs[order], axis=1), ((0, 0), (1, 0)))
+        errors = np.full(gaps.shape, float(negatives))
+        errors[:, 1:] += signs.take(np.argsort(along)).cumsum(axis=1)
         place = np.where(gaps > 1e-12, errors - gaps / (1 + gaps), np.inf).argmin(axis=1)
     cuts = ranked[each, place] + gaps[each, place] / 2
     losses = LOSSES[name]((along - cuts[:, None]) * signs).mean(axis=1)
@@ -166,6 +172,7 @@ class MarginLossesModel(Classifier):
     unit: float
     lines: dict[str, Array]  # each loss's (w, b), for the last class against the rest
     chosen: Array  # the chosen loss's: one row for two classes, else one for each class
+    pulls: dict[int, Array]  # by class, the hinge fit's multipliers, for another to start from
 
     def value(self, X: ArrayLike, line: Array) -> Array:
         """f(x) under one line, or under each of several."""
@@ -187,9 +194,12 @@ class MarginLosses(Algorithm[MarginLossesModel]):
     )  # fmt: skip
 
     task = Task.CLASSIFY
+    takes_start = True
     max_points = 5000
 
-    def steps(self, X: Any, y: Any = None, rng: Rng | None = None) -> Iterator[MarginLossesModel]:
+    def steps(
+        self, X: Any, y: Any = None, rng: Rng | None = None, start: MarginLossesModel | None = None
+    ) -> Iterator[MarginLossesModel]:
         X = training_rows(X)
         classes, codes = training_classes(y, len(X))
         center, unit = column_means(X), spread(X)
@@ -199,13 +209,20 @@ class MarginLosses(Algorithm[MarginLossesModel]):
         if penalty > self.penalty / unit**2:
             notes = (f"For points this far apart, λ was raised to {penalty * unit**2:.3g}.",)
 
+        pulls = dict(start.pulls) if start else {}
+
         def line(name: str, code: int) -> Array:
-            found = fit_line(name, U, np.where(codes == code, 1.0, -1.0), penalty)
+            signs = np.where(codes == code, 1.0, -1.0)
+            if name == "hinge":
+                found, pulls[code] = _hinge_line(U, signs, penalty, pulls.get(code, 0 * signs))
+                return found
+            found = fit_line(name, U, signs, penalty)
             return found * unit if name in SEARCHED else found
 
         lines = {name: line(name, last) for name in LOSSES}
         others = [line(self.loss, code) for code in range(last if last > 1 else 0)]
         chosen = np.array([*others, lines[self.loss]])
         yield MarginLossesModel(
-            classes=classes, center=center, unit=unit, lines=lines, chosen=chosen, notes=notes
-        )
+            classes=classes, center=center, unit=unit, lines=lines, chosen=chosen, pulls=pulls,
+            notes=notes,
+        )  # fmt: skip

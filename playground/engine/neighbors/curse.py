@@ -7,7 +7,7 @@ few columns that tell the classes apart are drowned. Weights on the columns can 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -42,12 +42,31 @@ def log_ball_share(dimensions: int) -> float:
 def nearest_rows(queries: Array, points: Array, k: int) -> Array:
     """Shape (queries, k), nearest first. For centered rows, where ‖b‖² − 2a·b keeps its digits."""
     lengths, k, found = np.einsum("ij,ij->i", points, points), min(k, len(points)), []
-    for part in in_blocks(len(queries), len(points)):
-        scores = lengths - 2 * queries[part] @ points.T
+    for part in in_blocks(len(queries), len(points), 200_000):
+        scores = -2 * queries[part] @ points.T
+        scores += lengths
+        found.append(_least_columns(scores, k))
+    return np.concatenate(found)
+
+
+def _least_columns(scores: Array, k: int) -> Array:
+    """In each row, from the least up. It spoils `scores`."""
+    if k > 20:
         near = np.sort(np.argpartition(scores, k - 1, axis=1)[:, :k])
         order = np.argsort(np.take_along_axis(scores, near, axis=1), axis=1, kind="stable")
-        found.append(np.take_along_axis(near, order, axis=1))
-    return np.concatenate(found)
+        return np.take_along_axis(near, order, axis=1)
+    # A few passes of argmin take less time than one partition.
+    rows, near = np.arange(len(scores)), np.empty((len(scores), k), dtype=int)
+    for rank in range(k):
+        near[:, rank] = scores.argmin(axis=1)
+        scores[rows, near[:, rank]] = np.inf
+    return near
+
+
+@lru_cache(maxsize=4)
+def _noise(seed: int, training: bool, columns: int, rows: int) -> Array:
+    """Drawn column by column, so that adding columns leaves the earlier ones as they were."""
+    return np.random.default_rng([seed, training]).normal(size=(columns, rows)).T
 
 
 def shares_of(labels: Array, classes: int) -> Array:
@@ -109,9 +128,7 @@ class CurseModel(Classifier):
         """Centered and in units of a typical column's spread, with unit noise appended."""
         middle = self.X[0] + (self.X - self.X[0]).mean(axis=0)
         own = (as_rows(X) - middle) * np.sqrt(self.X.shape[1]) / spread(self.X)
-        # Drawn column by column, so that adding columns leaves the earlier ones as they were.
-        noise = np.random.default_rng([self.seed, training]).normal(size=(self.noise, len(own)))
-        return np.hstack([own, noise.T])
+        return np.hstack([own, _noise(self.seed, training, self.noise, len(own))])
 
     @cached_property
     def weights(self) -> Array:

@@ -44,17 +44,22 @@ class Visit(NamedTuple):
 
 def grow(X: Array, leaf_size: int) -> tuple[Cell, ...]:
     """The cells, level by level. The children of the n-th split are cells 2n − 1 and 2n."""
-    everywhere = np.full(X.shape[1], np.inf)
+    everywhere, columns = np.full(X.shape[1], np.inf), np.ascontiguousarray(X.T)
     cells = [Cell(np.arange(len(X)), -everywhere, everywhere, 0, -1)]
     for index, cell in enumerate(cells):  # the list grows as it is walked
-        if len(cell.rows) <= leaf_size or not (widths := np.ptp(X[cell.rows], axis=0)).any():
+        if len(cell.rows) <= leaf_size:
             continue
+        inside = columns.take(cell.rows, axis=1)
+        ranked = np.sort(inside)
+        widths = ranked[:, -1] - ranked[:, 0]
         axis, half = int(widths.argmax()), len(cell.rows) // 2
-        rows = cell.rows[np.argsort(X[cell.rows, axis], kind="stable")]
-        cut = float(X[rows[half - 1], axis] + X[rows[half], axis]) / 2
+        if not widths[axis]:
+            continue
+        rows = cell.rows[inside[axis].argsort(kind="stable")]
+        cut = (ranked.item(axis, half - 1) + ranked.item(axis, half)) / 2
         below, above = cell.high.copy(), cell.low.copy()
         below[axis] = above[axis] = cut
-        cells[index] = cell._replace(axis=axis, cut=cut, children=(len(cells), len(cells) + 1))
+        cells[index] = Cell(*cell[:5], axis, cut, (len(cells), len(cells) + 1))
         cells.append(Cell(rows[:half], cell.low, below, cell.depth + 1, index))
         cells.append(Cell(rows[half:], above, cell.high, cell.depth + 1, index))
     return tuple(cells)

@@ -121,7 +121,8 @@ def weight_space(
         shown.append(Lines("path", path, "ink", 1.5, label="path"))
         shown.append(Points("stops", path[: 60 if len(path) <= 60 else 1], "ink", size=5.5))
     if best is not None:
-        shown.append(Points("best", best[None], "warn", "star", 13, label="optimum"))
+        # Large enough to show from under the handle, which comes to rest on it.
+        shown.append(Points("best", best[None], "warn", "star", 27, label="optimum"))
     if here is not None and drag is not None:
         shown.append(Handles("weights", here[None], (drag,)))
     elif here is not None:

@@ -6,18 +6,27 @@ import numpy as np
 import pytest
 
 from playground.data.editing import move_points
-from playground.runner.drawing import finished_run
+from playground.demos.catalog import DEMOS
+from playground.demos.warm import WarmDemo
+from playground.engine.base import Task
+from playground.figure.panels import CANVAS
+from playground.runner.drawing import Drawing, Sight, finished_run
 from playground.runner.run import Run
 from tests.support import document
 
 
-def first_warm_step(demo, data):
+def warm_run(demo, data):
     before = finished_run(document(demo, data))
     points = before.document.dataset
     moved = move_points(points, points.ids[:20], np.array([0.6, -0.8]))
     run = Run(replace(before.document, input=moved), before)
     run.advance(0)
     assert run.warm and len(run.history) == 1
+    return before, run
+
+
+def first_warm_step(demo, data):
+    before, run = warm_run(demo, data)
     return before.history[len(before.history) - 1], run.history[0]
 
 
@@ -30,3 +39,20 @@ def test_centers_have_moved_and_every_point_has_a_cluster(demo, moving):
 def test_multipliers_have_been_updated():
     old, new = first_warm_step("svm", "moons:n=90")
     assert not np.allclose(old.machines[0].alpha, new.machines[0].alpha)
+
+
+@pytest.mark.parametrize(
+    "demo",
+    [
+        *(name for name, demo in DEMOS.items() if isinstance(demo, WarmDemo)),
+        *("gaussian-process", "bayesian-regression", "mean-shift", "losses"),
+    ],
+)
+def test_it_can_be_drawn_with_its_live_panels(demo):
+    task = DEMOS[demo].task
+    run = warm_run(demo, "sine:n=60" if task is Task.REGRESS else "moons:n=60")[1]
+    live = [key for key, info in DEMOS[demo].panels(task).items() if info.live and not info.slow]
+    sight = Sight(dict.fromkeys([CANVAS, *live], (300, 240)))
+    seen = Drawing(run, run.document, sight, preview=True, strict=True)
+    assert not seen.figure().caption.startswith(("Start", "All", "Before"))
+    assert all(seen.panel(key).title for key in live)

@@ -15,7 +15,7 @@ from playground.figure.colors import class_color, class_shape
 from playground.figure.edits import Append, SetSettings
 from playground.figure.marks import Area, Boxes, Lines, Mark, Points, Rule, Text, band, curve
 from playground.figure.panels import Axis, Button, Panel, Plot, Table
-from playground.figure.text import count, fixed
+from playground.figure.text import fixed
 from playground.figure.ticks import ticks
 
 CoinScene = Scene[Coin, CoinModel]
@@ -65,11 +65,20 @@ class CoinDemo(Demo[Coin, CoinModel]):
         posterior = beta_density(theta, model.a, model.b)
         # A density can be infinite at 0 or 1, so those ends do not set the scale.
         top = 1.1 * max(prior[12:-12].max(), likelihood.max(), posterior[12:-12].max())
+        # Each estimate has a line of text to itself under the curves, however low the canvas is.
+        share = min(0.1, 16 / max(scene.size[1] - 100, 1))
+        line = top * share / (1 - 5.8 * share)
         low, high = model.credible_interval()
         inside = (theta >= low) & (theta <= high)
         marks: list[Mark] = [
             Lines("prior", curve(theta, prior), "muted", 2, "dashed", label="prior"),
-            Lines("likelihood", curve(theta, likelihood), class_color(1), 2.2, label="likelihood"),
+            Lines(
+                "likelihood",
+                curve(theta, likelihood),
+                class_color(1),
+                2.2,
+                label="likelihood, scaled",
+            ),
             Lines("posterior", curve(theta, posterior), class_color(0), 3, label="posterior"),
             Area(
                 "interval",
@@ -82,7 +91,7 @@ class CoinDemo(Demo[Coin, CoinModel]):
         for row, ((name, label), slot) in enumerate(
             zip(ESTIMATES.items(), ESTIMATE_SLOTS, strict=True)
         ):
-            value, y = getattr(model, name), -top * 0.05 * (row + 1)
+            value, y = getattr(model, name), -line * (row + 1)
             if value is not None:
                 place, color = np.array([[value, y]]), class_color(slot)
                 side = 1 if value < 0.7 else -1
@@ -99,8 +108,8 @@ class CoinDemo(Demo[Coin, CoinModel]):
             marks,
             Axis("θ, the chance of heads", (-0.02, 1.02)),
             Axis(
-                "density (the likelihood scaled to area 1)",
-                (-0.29 * top, top),
+                "density",
+                (-5.8 * line, top),
                 ticks=tuple(heights),
             ),
             stats=(("heads", f"{model.heads:,}"), ("tails", f"{model.tails:,}")),
@@ -124,9 +133,8 @@ class CoinDemo(Demo[Coin, CoinModel]):
         side = "heads" if scene.algorithm.outcomes[scene.step - 1] == "H" else "tails"
         low, high = model.credible_interval()
         return (
-            f"Toss {scene.step:,} was {side}. After {count(model.heads, 'head')} and "
-            f"{count(model.tails, 'tail')} the posterior mean is {mean}, and θ is between "
-            f"{fixed(low, 2)} and {fixed(high, 2)} with probability 0.95."
+            f"Toss {scene.step:,} was {side}. The posterior mean is {mean}, and its 95% interval "
+            f"is {fixed(low, 2)} to {fixed(high, 2)}."
         )
 
     @panel("Tosses")

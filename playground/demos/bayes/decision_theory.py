@@ -169,7 +169,7 @@ class DecisionTheoryDemo(Demo[DecisionTheory, DecisionModel]):
             Points("bayes", model.bayes_rates[None], "good", "star", 14, label="Bayes rule"),
             Handles("threshold", here, (DragToNearest("threshold", stops, STOPS),), size=13),
         ]
-        return Plot(marks, Axis("false positive rate", UNIT), Axis("true positive rate", UNIT))
+        return Plot(marks, Axis("false positive rate", UNIT), Axis("recall", UNIT))
 
     def report(self, scene: DecisionScene) -> dict[str, Any]:
         model = scene.model

@@ -239,7 +239,7 @@ class GaussianEstimationDemo(Demo[GaussianEstimation, GaussianEstimate]):
             ),
             Lines("biased", curve(samples, average)[shown], MLE, label=f"1/N: {average[-1]:.2f}"),
         ]
-        return Plot(marks, Axis(f"samples of N = {n}", log=True), Axis("mean ÷ true σ²", (0, 1.6)))
+        return Plot(marks, Axis(f"samples of N = {n}", log=True), Axis("÷ true σ²", (0, 1.6)))
 
     @panel("Estimates")
     def estimates(self, scene: EstimationScene) -> Panel:

@@ -181,9 +181,9 @@ class MCMCDemo(Demo[MetropolisHastings, ChainModel]):
         model = scene.model
         rows = {
             "proposals": f"{scene.step:,}",
-            "acceptance rate": percent(model.acceptance),
-            "samples after burn-in": f"{len(model.kept):,}",
-            "effective sample size": f"{model.effective_samples:,.0f}",
+            "accepted": percent(model.acceptance, 0),
+            "after burn-in": f"{len(model.kept):,}",
+            "effective": f"{model.effective_samples:,.0f}",
         }
         return Table(tuple((value,) for value in rows.values()), row_names=tuple(rows))
 

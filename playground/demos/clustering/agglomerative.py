@@ -141,8 +141,9 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
         )
         measure = MEASURES[scene.algorithm.linkage].format(number(heights[-1]))
         inverted = merges > 1 and heights[-1] < heights[-2] * (1 - 1e-9)
+        joins = "two points" if smaller == larger == "1 point" else f"{smaller} to {larger}"
         return (
-            f"Merge {merges:,} joins {smaller} to {larger}: {measure}"
+            f"Merge {merges:,} joins {joins}: {measure}"
             f"{', less than in the merge before' if inverted else ''}. "
             f"That leaves {count(model.clusters, 'cluster')}."
         )

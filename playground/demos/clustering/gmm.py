@@ -40,6 +40,7 @@ class MixtureDemo(WarmDemo[GaussianMixture, MixtureModel]):
     options = MixtureOptions
     example = Example("faithful")
     first_panels = ("likelihood", "criteria", "silhouette")
+    minds_scale = False
     pace = 2.0
     explanation = Explanation(
         "Each point came from one of k Gaussians, but which? The E step shares every point among "
@@ -112,7 +113,7 @@ class MixtureDemo(WarmDemo[GaussianMixture, MixtureModel]):
         )
 
     def caption(self, scene: MixtureScene) -> str:
-        model, total = scene.model, fixed(scene.model.log_likelihood, 2)
+        model, total = scene.model, fixed(scene.model.log_likelihood, 1)
         components = count(len(model.means), "component")
         if model.phase == "start":
             lead = "You moved a mean" if scene.intervention else f"Start: {components}"
@@ -143,7 +144,7 @@ class MixtureDemo(WarmDemo[GaussianMixture, MixtureModel]):
     @panel("Log-likelihood", live=False)
     def likelihood(self, scene: MixtureScene) -> Panel:
         totals = Lines("likelihood", scene.series(lambda model: model.log_likelihood), "accent")
-        return step_plot(scene, [totals], Axis("log-likelihood"))
+        return step_plot(scene, [totals], Axis("ln L"))
 
     @panel("AIC and BIC")
     def criteria(self, scene: MixtureScene) -> Iterator[Panel | None]:

@@ -68,7 +68,7 @@ class KernelKMeansDemo(WarmDemo[KernelKMeans, KernelKMeansModel]):
         model, cost = scene.model, number(scene.model.cost, 4)
         if model.converged:
             return f"Converged: no point changed cluster. The cost in the feature space is {cost}."
-        if not scene.step:
+        if not scene.step and model.changed == len(model.X):
             seeds = count(len(model.lengths), "random point")
             return f"Start: every point joins the most similar of {seeds}. Cost {cost}."
         moved = count(model.changed, "point")

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from playground.demos.declare import Equivalent, Example, Explanation, panel
-from playground.demos.demo import Demo
 from playground.demos.linear.space3d import EDGES, Box, DragToTurn
 from playground.demos.scene import Scene
+from playground.demos.warm import WarmDemo
 from playground.engine.base import Array
 from playground.engine.linear.kernel_trick import (
     QuadraticLift,
@@ -74,7 +74,7 @@ def _pair_labels(xy: Array, texts: tuple[str, str]) -> Text:
     return Text("names", xy, texts, size=14, bold=True, anchor=(0, 1), offset=(9, -7), backed=True)
 
 
-class KernelTrickDemo(Demo[QuadraticLift, QuadraticLiftModel]):
+class KernelTrickDemo(WarmDemo[QuadraticLift, QuadraticLiftModel]):
     id = "kernel-trick"
     title = "The kernel trick"
     algorithm = QuadraticLift
@@ -83,6 +83,7 @@ class KernelTrickDemo(Demo[QuadraticLift, QuadraticLiftModel]):
     example = Example("rings:n=100,noise=0.13")
     beside = "lifted"
     first_panels = ("identity", "matrix", "confusion")
+    warm_steps = 12
     explanation = Explanation(
         "No line separates the rings. Lift each point by φ and a flat plane does; the places "
         "that lift onto the plane, its shadow, form the curved boundary. The inner product of "
@@ -185,17 +186,18 @@ class KernelTrickDemo(Demo[QuadraticLift, QuadraticLiftModel]):
         def listed(vector: Array) -> str:
             return ", ".join(number(x, 2) for x in vector[:3]) + ", …" * (len(vector) > 3)
 
+        # The two products lead, since a small panel shows only the first rows.
         rows = {
+            "(a·b)²": number((a @ b) ** 2, 6),
+            "φ(a)·φ(b)": number(lifted_a @ lifted_b, 6),
             "a": listed(a),
             "b": listed(b),
             "φ(a)": listed(lifted_a),
             "φ(b)": listed(lifted_b),
-            "φ(a)·φ(b)": number(lifted_a @ lifted_b, 6),
-            "(a·b)²": number((a @ b) ** 2, 6),
         }
         return Table(
             tuple((text,) for text in rows.values()), row_names=tuple(rows), fill=("accent",) * 6,
-            fill_alpha=np.array([0, 0, 0, 0, 0.16, 0.16]),
+            fill_alpha=np.array([0.16, 0.16, 0, 0, 0, 0]),
         )  # fmt: skip
 
     @panel("Kernel matrix")

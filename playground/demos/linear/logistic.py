@@ -122,12 +122,12 @@ class LogisticDemo(WarmDemo[LogisticRegression, LogisticModel]):
             if scene.intervention:
                 what = "weights" if scene.intervention.name == "weights" else "learning rate"
                 return f"You changed the {what}. The loss is {loss}, and the descent goes on."
-            if model.weights.any():
-                return f"Carrying on from the last fit, with a loss of {loss}."
             return f"All weights start at zero, so every class is as likely. The loss is {loss}."
         if SEPARABLE in model.notes:
             return f"Stopped at a loss of {loss}. It would keep falling as the weights grow."
         if model.status == "running":
+            if not scene.step:
+                return f"Carrying on from the last fit, with a loss of {loss}."
             change = model.loss - scene.history[scene.step - 1].loss
             how = "Newton’s step toward the bottom of the local parabola"
             if algorithm.optimizer != "newton":

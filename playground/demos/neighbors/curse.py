@@ -171,7 +171,7 @@ class CurseDemo(Demo[NoisyKNN, CurseModel]):
         )
         yield Plot(
             marks, Axis("dimensions", (0.8 * real, 1.25 * (real + LEVELS[-1])), log=True),
-            Axis(f"{name} accuracy, %"),
+            Axis(f"{name}, %"),
             notes=(f"Scored on {MOST_SCORED} of the points.",) * (len(rows) > MOST_SCORED),
         )  # fmt: skip
 

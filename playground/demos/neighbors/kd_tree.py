@@ -275,7 +275,7 @@ class KDTreeDemo(Demo[KDTree, KDTreeModel]):
             yield None
         xy = curve(BUDGETS, 100 * found / TRIAL_QUERIES)
         marks: list[Mark] = [Lines("found", xy, "accent"), Points("budgets", xy, "accent", size=6)]
-        yield Plot(marks, Axis("leaves checked", whole=True), Axis("queries right, %", (0, 108)))
+        yield Plot(marks, Axis("leaves checked", whole=True), Axis("right, %", (0, 108)))
 
     def report(self, scene: TreeScene) -> dict[str, Any]:
         model = scene.model

@@ -199,7 +199,7 @@ class LSHDemo(Demo[LSH, LSHModel]):
                 yield None
             marks.append(Lines(f"{bits} bits", 100 * xy, color, label=count(bits, "bit")))
         marks.append(Points("now", 100 * xy[[model.tables - 1]], "accent", size=10))
-        yield Plot(marks, Axis("points checked, %", (0, 100)), Axis("mean recall, %"))
+        yield Plot(marks, Axis("points checked, %", (0, 100)), Axis("recall, %"))
 
     @panel("Collisions per bit")
     def collisions(self, scene: HashScene) -> Panel:

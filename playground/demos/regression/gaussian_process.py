@@ -78,7 +78,7 @@ class GaussianProcessDemo(Demo[GaussianProcess, GaussianProcessModel]):
         return observed_points(scene)
 
     def stats(self, scene: ProcessScene) -> Stats:
-        return (*super().stats(scene), ("log likelihood", number(scene.model.log_likelihood)))
+        return (*super().stats(scene), ("log-likelihood", number(scene.model.log_likelihood)))
 
     def buttons(self, scene: ProcessScene) -> tuple[Button, ...]:
         return (Button("New curves", "Sample other functions.", NewSeed()),)

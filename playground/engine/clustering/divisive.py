@@ -19,10 +19,11 @@ LEAVES = 24  # the tree is grown this far, so that there is something below any 
 
 def diameter(X: Array) -> float:
     """The largest distance between two points. Only those far from the middle can span it."""
-    radii = minkowski_distances(X.mean(axis=0)[None], X)[0]
-    at_least = minkowski_distances(X[radii.argmax(), None], X).max()
-    outer = X[radii + radii.max() >= at_least * (1 - 1e-9)]
-    return float(minkowski_distances(outer, outer).max())
+    if len(X) > 100:
+        radii = minkowski_distances(X.mean(axis=0)[None], X)[0]
+        at_least = minkowski_distances(X[radii.argmax(), None], X).max()
+        X = X[radii + radii.max() >= at_least * (1 - 1e-9)]
+    return float(minkowski_distances(X, X).max())
 
 
 def splinter_group(D: Array) -> Array:

@@ -44,18 +44,17 @@ def smo(
     so y is twice as long as X, and `targets` takes its place in the residual.
     """
     low, high = np.where(y > 0, 0.0, -C), np.where(y > 0, C, 0.0)
-    copies = len(y) // len(X)
-    diagonal = np.tile(kernel.diagonal(X), copies)
+    n, copies = len(X), len(y) // len(X)
+    diagonal = kernel.diagonal(X)
     floor = 1e-12 * (diagonal.max() or 1.0)
     pulls = beta.reshape(copies, -1).sum(axis=0)
     fitted = np.tile(kernel.expand(X, X[pulls != 0], pulls[pulls != 0]), copies)
     residual = (y if targets is None else targets) - fitted
     moved: tuple[int, ...] = ()
 
-    @lru_cache(maxsize=max(2, 8_000_000 // len(y)))
+    @lru_cache(maxsize=max(2, 8_000_000 // len(X)))
     def row(i: int) -> Array:
-        values = kernel(X[i % len(X), None], X)[0]
-        return np.concatenate([values] * copies) if copies > 1 else values
+        return np.ravel(kernel(X[i : i + 1], X))
 
     # Adding an infinity rules a multiplier out, and is much faster than masking.
     at_top, at_bottom = np.where(beta < high, 0.0, -np.inf), np.where(beta > low, 0.0, np.inf)
@@ -74,7 +73,7 @@ def smo(
         if update > PLAIN_UPDATES and update % SHORTCUT_PERIOD == 0:
             free = np.flatnonzero((low < beta) & (beta < high))
             if 2 < len(free) <= MOST_FREE:
-                rows = np.tile(kernel(X[free % len(X)], X), copies)
+                rows = np.tile(kernel(X[free % n], X), copies)
                 before, beta = beta[free], beta.copy()
                 beta[free] = _solve_together(
                     rows[:, free], residual[free], before, low[free], high[free]
@@ -83,16 +82,16 @@ def smo(
                 continue
 
         # Pair the worst offender with the point that lets the objective rise most.
-        slope = np.maximum(top - can_fall, 0.0)
-        curvature = np.maximum(diagonal[i] + diagonal - 2 * row(i), floor)
-        j = int((slope * slope / curvature).argmax())
+        slope, row_i = np.maximum(top - can_fall, 0.0), row(i % n)
+        curvature = np.maximum(diagonal[i % n] + diagonal - 2 * row_i, floor)
+        j = int(((slope * slope).reshape(copies, n) / curvature).argmax())
         room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        step = min(slope[j] / curvature[j], room_i, room_j)
+        step = min(slope[j] / curvature[j % n], room_i, room_j)
 
         beta = beta.copy()
         beta[i] = high[i] if step == room_i else beta[i] + step
         beta[j] = low[j] if step == room_j else beta[j] - step
-        residual = residual - step * (row(i) - row(j))
+        residual = (residual.reshape(copies, n) - step * (row_i - row(j % n))).ravel()
         moved = (i, j)
 
 

@@ -38,10 +38,10 @@ def point_costs(X: Array, centers: Array, metric: str) -> Array:
 
 def cheapest(costs: Array) -> tuple[Array, Array]:
     """Each row's argmin and min. Over so few columns, a loop is faster than those are."""
-    labels, least = np.zeros(len(costs), dtype=np.int16), costs[:, 0]
+    labels, least = np.zeros(len(costs), dtype=np.int16), costs[:, 0].copy()
     for center in range(1, costs.shape[1]):
         np.maximum(labels, (costs[:, center] < least) * np.int16(center), out=labels)
-        least = np.minimum(least, costs[:, center])
+        np.minimum(least, costs[:, center], out=least)
     return labels, least
 
 
@@ -98,6 +98,7 @@ class KMeans(StartSettings, Algorithm[KMeansModel]):
 
     def _lloyd(self, X: Array, centers: Array, notes: tuple[str, ...]) -> Iterator[KMeansModel]:
         rows, labels = np.arange(len(X)), np.full(len(X), -1, dtype=np.int16)
+        by_column = np.asfortranarray(X)  # means are summed a feature at a time
 
         def model(**state: Any) -> KMeansModel:
             return KMeansModel(
@@ -119,7 +120,7 @@ class KMeans(StartSettings, Algorithm[KMeansModel]):
                 return
             yield assigned
 
-            centers, reseeded = self._move(X, labels, len(centers))
+            centers, reseeded = self._move(by_column, labels, len(centers))
             costs = point_costs(X, centers, self.metric)
             own = costs.T.take(labels.astype(int) * len(X) + rows)
             yield model(phase="move", cost=float(own.sum()), reseeded=reseeded)

@@ -3,13 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from playground.data.editing import move_points
 from playground.data.roles import usable_features
 from playground.data.tables import load_table
 from playground.demos.ensembles.grid import grove_grid
 from playground.figure.arrange import ELEMENTS
 from playground.figure.viewport import grid_points
+from playground.runner.drawing import Drawing
+from playground.runner.run import Run
 from tests.demos.test_catalog import look
-from tests.support import document, drawing, points, result
+from tests.support import document, drawing, mark, points, result
 
 
 def whole(name, **changes):
@@ -158,3 +161,62 @@ def test_dragging_the_size_trades_variance_and_the_parts_still_add_up(user):
     after = dict(user.panel("terms").cells)
     assert user.stat("M") == "20" and after["sum"] == after["measured"] != before["measured"]
     assert float(after["variance / M"]) < float(before["variance / M"]) / 3
+
+
+@pytest.mark.parametrize("demo", ["bagging", "random-forest", "voting", "stacking"])
+def test_the_first_frame_of_a_drag_has_every_member_and_the_moved_point(demo, monkeypatch):
+    monkeypatch.setattr("playground.demos.ensembles.base.WARM_SECONDS", np.inf)
+    seen = drawing(document(demo))
+    ids = seen.scene.data.train.ids[:1]
+    moved = replace(seen.document, input=move_points(seen.document.dataset, ids, np.ones(2)))
+    run = Run(moved, before=seen.run)
+    run.advance(0)
+    scene = Drawing(run, moved, seen.sight, preview=True, strict=True).scene
+    assert run.warm and scene.model.size == seen.scene.model.size
+    assert np.array_equal(scene.model.sample.X, scene.data.train.X)
+    if demo in ("bagging", "random-forest"):
+        grove, xs, ys = scene.model.team, seen.view.xs(9), seen.view.ys(9)
+        asked = grove.total(scene.data.to_model(grid_points(xs, ys)))
+        assert np.array_equal(grove_grid(scene.data, grove, xs, ys).reshape(-1, 2), asked)
+
+
+@pytest.mark.parametrize("step", range(6))
+def test_a_stumps_line_during_a_drag_is_its_traced_boundary(step):
+    doc = document("adaboost")
+    seen = drawing(replace(doc, input=replace(doc.dataset, standardize=True)), step)
+    rough = Drawing(seen.run, seen.document, seen.sight, preview=True, strict=True)
+    line, traced = (mark(each.figure().panels["canvas"], "newest").xy for each in (rough, seen))
+    traced = traced[np.isfinite(traced).all(axis=1)].clip(*np.reshape(seen.view.rect, (2, 2)))
+    assert line.shape == traced.shape and (np.abs(line - traced) <= 2 * seen.view.pixel).all()
+
+
+@pytest.mark.parametrize(
+    ("demo", "settings"),
+    [
+        ("voting", {"members": "lda,knn,qda"}),
+        ("voting", {"members": "lda,knn,qda", "rule": "weighted"}),
+        ("voting", {"members": "lda,knn,qda", "rule": "majority"}),
+        ("stacking", {}),
+    ],
+)
+def test_the_equivalent_in_scikit_learn_predicts_alike(demo, settings):
+    scene = drawing(document(demo, **settings)).scene
+    train, test = scene.data.train, scene.data.test
+    names = {"X": train.X, "y": train.y}
+    exec(scene.demo.equivalent(scene).code, names)
+    same = names["model"].fit(train.X, train.y).predict(test.X) == scene.model.predict(test.X)
+    assert same.mean() >= (1 if demo == "voting" else 0.95)
+
+
+@pytest.mark.parametrize(
+    ("demo", "settings"),
+    [
+        ("voting", {"rule": "product"}),
+        ("voting", {"features": "1; all"}),
+        ("voting", {"members": "svm,knn"}),
+        ("stacking", {"out_of_fold": False}),
+    ],
+)
+def test_what_scikit_learn_would_do_otherwise_has_no_equivalent(demo, settings):
+    scene = drawing(document(demo, **settings)).scene
+    assert scene.demo.equivalent(scene) is None

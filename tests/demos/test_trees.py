@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 import playground.engine
+from playground.data.roles import usable_features
+from playground.data.tables import load_table
 from playground.demos.trees.picture import layout_of
 from playground.figure.arrange import ELEMENTS, as_plot
+from playground.figure.viewport import grid_points
 from playground.runner.drawing import Drawing, Sight, finished_run
 from tests.support import document, drawing, mark, points, result
 
@@ -164,3 +167,13 @@ def test_a_warm_start_during_a_drag_gives_the_same_tree(name):
         X[row] += rng.normal(size=2) * (row % 3)
         (model,) = learner.steps(X, y, start=model)
         assert np.array_equal(model.predict(probes), learner.fit(X, y).predict(probes))
+
+
+@pytest.mark.parametrize("demo", ["cart", "c45", "id3"])
+@pytest.mark.parametrize("name", ["iris", "penguins"])
+def test_the_grid_equals_asking_at_every_position(demo, name):
+    table = load_table(name)
+    seen = drawing(document(demo, replace(table, features=usable_features(table))))
+    scene, xs, ys = seen.scene, seen.view.xs(5), seen.view.ys(5)
+    asked = scene.model.answers(scene.data.to_model(grid_points(xs, ys)))
+    assert np.array_equal(scene.demo.grid_scores(scene, xs, ys).reshape(asked.shape), asked)

@@ -249,3 +249,69 @@ def test_the_parts_of_the_error_equal_their_definitions_and_add_up():
     assert parts.noise == pytest.approx(np.mean(noise**2))
     for each in (parts, replace(lab, model=LeastSquares()).fit(X, target)):
         assert np.allclose(sum(each.terms().values()), each.error, rtol=1e-10)
+
+
+def moved(row, to):
+    rows = X.copy()
+    rows[row] = to
+    return rows
+
+
+@pytest.mark.parametrize("y", [TWO, THREE, target])
+def test_mended_trees_fit_their_samples_with_the_moved_point(y):
+    forest = RandomForest(trees=12, predicts="numbers" if y is target else "classes")
+    model = forest.fit(X, y)
+    for row in range(8):
+        rows = moved([row, row + 20], NEW[[row, row + 20]])
+        (model,) = forest.steps(rows, y, start=model)
+        walked = np.array(list(model.team.each(rows)))
+        assert np.array_equal(np.array(list(model.each(rows))), walked)
+        assert np.abs(model.sample.misses(walked, y)[model.draws > 0]).max() < 1e-9
+        cold, other = (forest.fit(rows, y, np.random.default_rng(s)).outputs(NEW) for s in (0, 1))
+        assert np.abs(model.outputs(NEW) - cold).mean() < np.abs(other - cold).mean()
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        RandomForest(trees=9, max_depth=2),
+        RandomForest(trees=9, max_depth=2, features=2, subset="tree"),
+        Bagging(model=CART(max_depth=2, min_leaf=4), size=9),
+    ],
+)
+def test_trees_that_are_one_twig_are_mended_exactly(learner):
+    rows = moved(3, [2.5, 0, -2])
+    warm, cold = learner.fit(rows, THREE, start=learner.fit(X, THREE)), learner.fit(rows, THREE)
+    assert np.array_equal(warm.probabilities(NEW), cold.probabilities(NEW))
+    assert warm.out_of_bag_loss == cold.out_of_bag_loss
+    assert np.allclose(warm.team.importances(3), cold.team.importances(3))
+
+
+def test_a_twig_regrows_as_it_was_when_its_rows_keep_their_order():
+    forest = RandomForest(trees=12, max_depth=6)
+    model = forest.fit(X, THREE)
+    warm = forest.fit(moved(slice(15), X[:15] + 1e-9), THREE, start=model)
+    assert len(warm.team.left) > len(model.team.left)
+    assert np.array_equal(warm.probabilities(NEW), model.probabilities(NEW))
+
+
+def test_a_start_that_differs_too_much_is_not_mended():
+    forest, start = RandomForest(trees=5), RandomForest(trees=5).fit(X, TWO)
+    for learner, rows in ((forest, X * [1, 1, -1]), (replace(forest, max_depth=3), X)):
+        warm = learner.fit(rows, TWO, start=start)
+        assert np.array_equal(warm.probabilities(NEW), learner.fit(rows, TWO).probabilities(NEW))
+
+
+@pytest.mark.parametrize("learner", [Voting(), Stacking(), Voting(features="1; 2; 1, 3")])
+def test_a_warm_vote_or_stack_is_the_cold_one(learner):
+    rows = moved(3, [2.5, 0, -2])
+    warm = learner.fit(rows, THREE, start=replace(learner, features="all").fit(X, THREE))
+    assert np.allclose(warm.outputs(NEW), learner.fit(rows, THREE).outputs(NEW), atol=1e-5)
+
+
+def test_stages_do_not_depend_on_how_many_members_are_stacked_at_once():
+    rows, y = np.tile(X, (10, 1)) + rng.normal(size=(1200, 3)), np.tile(THREE, 10)
+    steps = list(RandomForest(trees=40, max_depth=3).steps(rows, y))
+    assert np.allclose(list(steps[-1].staged(rows)), [step.outputs(rows) for step in steps])
+    staged = steps[-1].out_of_bag_losses(staged=True)
+    assert np.array_equal(staged, [step.out_of_bag_loss for step in steps])

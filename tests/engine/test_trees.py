@@ -9,6 +9,9 @@ from playground.data.tables import load_table
 from playground.engine import C45, CART, ID3, InputError, RegressionTree
 from playground.engine.trees.grower import Move
 from playground.engine.trees.impurity import chi_squared_p
+from playground.engine.trees.rules import RuleSet, conditions_of
+from playground.engine.trees.splits import stable_order
+from playground.engine.trees.tree import midpoint, midpoint_edges
 
 rng = np.random.default_rng(3)
 X = rng.normal(size=(300, 3)).astype(np.float32).astype(float)
@@ -183,3 +186,35 @@ def test_moves_that_no_longer_fit_are_passed_over():
 def test_bad_extras_are_refused(extras):
     with pytest.raises(InputError):
         CART().fit(X, y, **extras)
+
+
+@pytest.mark.parametrize("learner", [CART(), C45(), ID3(), CART(pruning="cost-complexity")])
+def test_the_training_rows_own_leaves_are_where_they_would_be_sent(learner):
+    for model in list(learner.steps(X, y))[::5]:
+        assert np.array_equal(model.answers(X), model.root.answers(X))
+
+
+def test_a_leafs_rule_counts_the_rows_that_meet_its_conditions():
+    model = C45(pruning="reduced-error").fit(X, y)
+    rows = model.root.training.rows
+    for rule in RuleSet(model.grower, model.root, 0.25).ordered()[:-1]:
+        assert rule.conditions == conditions_of(model.root, rule.leaf)
+        assert np.array_equal(rule.counts, np.bincount(y[rows][rule.covers(X[rows])], minlength=3))
+
+
+@pytest.mark.parametrize("decimals", [1, 9])
+def test_the_quick_order_is_the_stable_one(decimals):
+    values = NEW.ravel().round(decimals)
+    assert np.array_equal(stable_order(values), values.argsort(kind="stable"))
+
+
+def test_one_midpoint_equals_many_at_once():
+    low = np.array([-3.0, 0.0, 1e9, -1e-300, 1.0])
+    high = np.array([-1.0, 0.1, 1e9 + 1e-6, 1e-300, np.nextafter(1.0, 2)])
+    assert midpoint_edges(low, high).tolist() == [edge for _, edge in map(midpoint, low, high)]
+
+
+def test_cuts_scored_in_blocks_give_the_same_tree(monkeypatch):
+    whole = CART().fit(X, y).probabilities(NEW)
+    monkeypatch.setattr("playground.engine.trees.splits.CUTS_AT_ONCE", 37)
+    assert np.array_equal(CART().fit(X, y).probabilities(NEW), whole)

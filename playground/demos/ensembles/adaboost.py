@@ -8,8 +8,10 @@ from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.ensembles import base
 from playground.demos.ensembles.base import EnsembleDemo
 from playground.demos.ensembles.thumbnails import EnsembleScene
-from playground.demos.kinds.canvas import data_points, point_size
+from playground.demos.kinds.canvas import NOWHERE, data_points, point_size
 from playground.demos.kinds.kind import scored
+from playground.demos.trees.regions import shown_axes
+from playground.demos.trees.words import in_units
 from playground.engine.base import Array
 from playground.engine.ensembles.adaboost import AdaBoost
 from playground.figure.marks import Lines, Mark, Points, Rule, curve
@@ -19,6 +21,20 @@ from playground.figure.text import count, fixed, listing, number, percent
 
 def _noun(scene: EnsembleScene) -> str:
     return "stump" if scene.algorithm.max_depth == 1 else "tree"
+
+
+def _stump_line(scene: EnsembleScene) -> Array | None:
+    """The newest stump's boundary without tracing it, or None if it is not one plain cut."""
+    data, stump = scene.data, scene.model.parts[-1]
+    feature = int(stump.feature[0])
+    axis = shown_axes(data).get(feature)
+    if len(stump.left) != 3 or axis is None or any(data.encoder.one_hot):
+        return None
+    if stump.value[1].argmax() == stump.value[2].argmax():
+        return NOWHERE
+    ends = np.array(scene.view.rect, dtype=float).reshape(2, 2)
+    ends[:, axis] = in_units(data, feature, stump.edge[:1])
+    return ends
 
 
 class AdaBoostDemo(EnsembleDemo):
@@ -59,8 +75,10 @@ class AdaBoostDemo(EnsembleDemo):
         return Answer(sentence, wrong, super().about_member(scene, index).marks)
 
     def under(self, scene: EnsembleScene) -> list[Mark]:
-        newest = self.member_outline(scene, scene.model.size - 1, "newest")
-        return [Lines(newest.key, newest.xy, "accent", 2.2, "dashed", label="newest")]
+        xy = _stump_line(scene) if scene.preview else None
+        if xy is None:
+            xy = self.member_outline(scene, scene.model.size - 1, "newest").xy
+        return [Lines("newest", xy, "accent", 2.2, "dashed", label="newest")]
 
     def points(self, scene: EnsembleScene) -> list[Mark]:
         """A point's area is its weight."""

@@ -7,7 +7,7 @@ import numpy as np
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.ensembles import base
 from playground.demos.ensembles.base import EnsembleDemo, classifies, error_name, error_text
-from playground.demos.ensembles.thumbnails import EnsembleScene
+from playground.demos.ensembles.thumbnails import EnsembleScene, is_whole
 from playground.demos.kinds.canvas import data_points, point_size
 from playground.demos.kinds.classifier import class_field
 from playground.demos.kinds.kind import scored
@@ -89,7 +89,7 @@ class BagDemo(EnsembleDemo):
             y, known = np.searchsorted(model.classes, y), np.isin(y, model.classes)
         return error_correlations(model, test.X[known], y[known], MOST_CORRELATED)
 
-    @panel("Error correlation")
+    @panel("Error correlation", live=False)
     def correlation(self, scene: EnsembleScene) -> Panel:
         found = self.correlations(scene)
         if not len(found):
@@ -181,10 +181,10 @@ class RandomForestDemo(BagDemo):
     )
 
     def points(self, scene: EnsembleScene) -> list[Mark]:
-        return EnsembleDemo.points(self, scene) if scene.at_end else super().points(scene)
+        return EnsembleDemo.points(self, scene) if is_whole(scene) else super().points(scene)
 
     def caption(self, scene: EnsembleScene) -> str:
-        if not scene.at_end:
+        if not is_whole(scene):
             return super().caption(scene)
         model, forest, available = scene.model, scene.algorithm, scene.data.train.X.shape[1]
         return (
@@ -192,6 +192,11 @@ class RandomForestDemo(BagDemo):
             f"{count(available, 'feature')} drawn for each {forest.subset}. The out-of-bag "
             f"{error_name(scene)} is {error_text(scene, _as_error(scene, model.out_of_bag_loss))}."
         )
+
+    @panel("Error as members join", live=False)
+    def errors(self, scene: EnsembleScene) -> Panel:
+        """With so many trees it would hold up a drag."""
+        return super().errors(scene)
 
     def importances(self, scene: EnsembleScene) -> Array:
         grove: Grove = scene.model.team

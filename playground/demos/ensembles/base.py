@@ -1,20 +1,23 @@
 """What the ensemble demos share: members beside their combination, and the error as they join."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from playground.demos.declare import panel
-from playground.demos.demo import Demo
+from playground.demos.demo import AnyDemo, Demo
 from playground.demos.ensembles.grid import grove_grid
 from playground.demos.ensembles.thumbnails import KEY, EnsembleScene, Tiles, thumbnails, tiles_of
 from playground.demos.kinds.decision import best_and_lead
 from playground.demos.kinds.kind import judged
 from playground.demos.kinds.regressor import curve_xs
 from playground.demos.problem import Rows
+from playground.demos.scene import Fit
 from playground.engine.base import Algorithm, Array, Task
 from playground.engine.ensembles.grove import Grove
+from playground.engine.ensembles.team import best_class
 from playground.figure.colors import class_color
 from playground.figure.edits import Edit, GoToStep
 from playground.figure.marks import Lines, Mark, Points, Rule, curve
@@ -22,6 +25,7 @@ from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot
 from playground.figure.regions import trace
 from playground.figure.text import number, percent
 
+WARM_SECONDS = 0.03  # for which a drag waits for all the members before it shows some
 CURVE_COLORS = {
     "train": "muted",
     "test": "accent",
@@ -34,23 +38,31 @@ def classifies(scene: EnsembleScene) -> bool:
     return scene.algorithm.task is Task.CLASSIFY
 
 
-def title_of(algorithm: Algorithm[Any]) -> str:
-    """A member's name in the side panel."""
+def demo_of(algorithm: Algorithm[Any]) -> AnyDemo | None:
     from playground.demos.catalog import DEMOS  # which imports this module
 
-    titles = (demo.title for demo in DEMOS.values() if demo.algorithm is type(algorithm))
-    return next(titles, type(algorithm).__name__)
+    return next((demo for demo in DEMOS.values() if demo.algorithm is type(algorithm)), None)
+
+
+def title_of(algorithm: Algorithm[Any]) -> str:
+    """A member's name in the side panel."""
+    demo = demo_of(algorithm)
+    return demo.title if demo else type(algorithm).__name__
 
 
 def class_name(scene: EnsembleScene, column: int) -> str:
     return str(scene.data.classes[scene.model.classes[column]])
 
 
-def error_of(scene: EnsembleScene, outputs: Array, rows: Rows) -> float:
-    """The error rate of these outputs, or their RMSE."""
+def errors_of(scene: EnsembleScene, outputs: Array, rows: Rows) -> Array:
+    """The error rate or the RMSE of each table of outputs. Those are the last two axes."""
     if classifies(scene):
-        return float((scene.model.classes[outputs.argmax(axis=1)] != rows.y).mean())
-    return float(np.sqrt(np.mean((outputs[:, 0] - rows.y) ** 2)))
+        return np.asarray((scene.model.classes.take(best_class(outputs)) != rows.y).mean(axis=-1))
+    return np.asarray(np.sqrt(np.mean((outputs[..., 0] - rows.y) ** 2, axis=-1)))
+
+
+def error_of(scene: EnsembleScene, outputs: Array, rows: Rows) -> float:
+    return float(errors_of(scene, outputs, rows))
 
 
 def error_text(scene: EnsembleScene, error: float) -> str:
@@ -72,7 +84,7 @@ def staged_errors(scene: EnsembleScene, rows: Rows) -> Array:
     """After each member of the whole run."""
     return scene.fit.memo(
         ("staged", id(rows), scene.last.size),
-        lambda: np.array([error_of(scene, each, rows) for each in scene.last.staged(rows.X)]),
+        lambda: np.hstack([errors_of(scene, each, rows) for each in scene.last.stages(rows.X)]),
     )
 
 
@@ -102,9 +114,25 @@ def with_reason(answer: Answer, reason: str, marks: Iterable[Mark] = ()) -> Answ
     return Answer(f"{answer.sentence} {reason}", marks=answer.marks | {CANVAS: canvas})
 
 
+def _now_and_then(steps: Iterator[Any]) -> Iterator[Any]:
+    """The last step, and one every so often on the way there."""
+    due, held = perf_counter() + WARM_SECONDS, None
+    for held in steps:
+        if perf_counter() > due:
+            yield held
+            due, held = perf_counter() + WARM_SECONDS, None
+    if held is not None:
+        yield held
+
+
 class EnsembleDemo(Demo[Any, Any]):
     beside: str | None = KEY
     pace = 2.0
+
+    def steps(self, fit: Fit[Any], warm: Any = None) -> Iterator[Any]:
+        """A drag draws the first step of a warm run, which must not be one member alone."""
+        steps = super().steps(fit, warm)
+        return steps if warm is None else _now_and_then(steps)
 
     def grid_scores(self, scene: EnsembleScene, xs: Array, ys: Array) -> Array | None:
         model = scene.model

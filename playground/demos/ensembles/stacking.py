@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from playground.demos.declare import Example, Explanation, panel
+from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.ensembles import base
 from playground.demos.ensembles.base import classifies, error_name, error_of, error_text
 from playground.demos.ensembles.thumbnails import EnsembleScene
-from playground.demos.ensembles.unlike import UnlikeMembersDemo
+from playground.demos.ensembles.unlike import UnlikeMembersDemo, combination, member_code
 from playground.demos.kinds.canvas import row_slots
 from playground.demos.kinds.decision import best_and_lead, decision
 from playground.demos.kinds.kind import judged
 from playground.engine.base import Array
 from playground.engine.ensembles.stacking import Stacking
+from playground.engine.linear.logistic import LogisticModel
 from playground.figure.colors import Color, Ramp
 from playground.figure.contours import contour_lines
 from playground.figure.frame import Frame
@@ -173,6 +174,17 @@ class StackingDemo(UnlikeMembersDemo):
             for row, name in enumerate(names)
         )
         return Table(cells, ("", *columns), title=f"Apparent and true {error_name(scene)}")
+
+    def equivalent(self, scene: EnsembleScene) -> Equivalent | None:
+        """scikit-learn's folds are stratified too, and it refuses a class smaller than they are."""
+        stack, meta = scene.algorithm, scene.model.meta
+        if not (classifies(scene) and stack.out_of_fold and isinstance(meta.model, LogisticModel)):
+            return None
+        if np.bincount(scene.model.sample.y).min() < stack.folds:
+            return None
+        arguments = f"final_estimator=model, cv={stack.folds}"
+        code = member_code(scene, meta)
+        return combination(scene, "StackingClassifier", arguments, code) if code else None
 
     def report(self, scene: EnsembleScene) -> dict[str, Any]:
         return {

@@ -40,6 +40,11 @@ class Tiles:
         return np.asarray(low + unit * (high - low))
 
 
+def is_whole(scene: EnsembleScene) -> bool:
+    """Whether all the members are in. A drag draws before its run is known to have ended."""
+    return scene.at_end or (scene.preview and scene.step == len(scene.history) - 1)
+
+
 def tiles_of(scene: EnsembleScene) -> Tiles:
     """The layout is that of the whole run, so tiles stay put as members join."""
     width, height = content_size(scene.sizes.get(KEY, scene.size))
@@ -116,7 +121,7 @@ def thumbnails(
         )
         marks.append(Points("dots", tiles.place(data.train.xy).reshape(-1, 2), slots, slots, 4))
     marks += [] if classifies else _curves(scene, tiles)
-    newest = (np.arange(len(rects)) == len(rects) - 1) & (not scene.at_end)
+    newest = (np.arange(len(rects)) == len(rects) - 1) & (not is_whole(scene))
     below = rects[:, [0, 1, 2, 1]] + [-GAP / 2, -CAPTION, GAP / 2, 0]
     texts = tuple(captions)
     marks += [

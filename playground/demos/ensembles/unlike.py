@@ -1,11 +1,43 @@
 """What voting and stacking share: unlike members, each of which may see its own features."""
 
-from playground.demos.ensembles.base import EnsembleDemo, title_of
+from dataclasses import replace
+
+import numpy as np
+
+from playground.demos.declare import Equivalent
+from playground.demos.ensembles.base import EnsembleDemo, demo_of, title_of
 from playground.demos.ensembles.thumbnails import EnsembleScene
-from playground.engine.ensembles.team import member_columns
+from playground.engine.ensembles.team import Member, member_columns
 from playground.figure.edits import Edit, SetSettings
 from playground.figure.panels import Answer
 from playground.figure.text import listing
+
+# The demos whose scikit-learn classifiers give the same probabilities.
+PORTABLE = ("cart", "knn", "lda", "logistic", "naive-bayes", "qda")
+
+
+def member_code(scene: EnsembleScene, member: Member) -> str | None:
+    """Statements that leave this member, in scikit-learn, in `model`."""
+    demo = member.algorithm and demo_of(member.algorithm)
+    if not member.algorithm or not demo or demo.id not in PORTABLE or member.columns is not None:
+        return None
+    fit = replace(scene.fit, algorithm=member.algorithm, memos={})
+    found = demo.equivalent(replace(scene, demo=demo, fit=fit, model=member.model, cache={}))
+    return found.code if found else None
+
+
+def combination(
+    scene: EnsembleScene, name: str, arguments: str, last: str = ""
+) -> Equivalent | None:
+    """scikit-learn's ensemble of this name. `last` runs after its `members` are listed."""
+    codes, sample = [member_code(scene, each) for each in scene.model.parts], scene.model.sample
+    if not all(codes) or any(sample.categorical) or np.isnan(sample.X).any():
+        return None
+    lines = [f"from sklearn.ensemble import {name}", "members = []"]
+    for index, code in enumerate(codes, 1):
+        lines += [str(code), f"members.append(('member {index}', model))"]
+    lines += [last] * bool(last) + [f"model = {name}(members, {arguments})"]
+    return Equivalent("\n".join(lines), exact=False)
 
 
 def _columns(scene: EnsembleScene) -> list[tuple[int, ...] | None]:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from playground.demos.declare import Example, Explanation, panel
+from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.ensembles import base
 from playground.demos.ensembles.base import classifies, error_name, error_of, error_text
 from playground.demos.ensembles.thumbnails import EnsembleScene
-from playground.demos.ensembles.unlike import UnlikeMembersDemo
+from playground.demos.ensembles.unlike import UnlikeMembersDemo, combination
 from playground.demos.kinds.canvas import point_size
 from playground.demos.kinds.kind import judged, scored
 from playground.demos.problem import Rows
@@ -133,6 +133,13 @@ class VotingDemo(UnlikeMembersDemo):
         )
         header = ("", *(name for _, name in sets))
         return Table(cells, header, title=f"Each member’s {error_name(scene)}")
+
+    def equivalent(self, scene: EnsembleScene) -> Equivalent | None:
+        """scikit-learn has no product rule."""
+        weighted = f"voting='soft', weights={scene.model.weights.tolist()}"
+        rules = {"majority": "voting='hard'", "sum": "voting='soft'", "weighted": weighted}
+        rule = rules.get(scene.algorithm.rule)
+        return combination(scene, "VotingClassifier", rule) if rule else None
 
     def report(self, scene: EnsembleScene) -> dict[str, Any]:
         rows = judged(scene)[0]

@@ -12,7 +12,7 @@ from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import NOWHERE, data_points, query_point, step_plot
 from playground.demos.kinds.decision import decision
 from playground.demos.scene import Fit
-from playground.demos.trees import captions, gains, regions, table, words
+from playground.demos.trees import captions, gains, grid, regions, table, words
 from playground.demos.trees.picture import KEY, TreeScene, classes_of, layout_of, tree_graph
 from playground.demos.weight_space import forget_button
 from playground.engine.base import Array
@@ -80,14 +80,14 @@ class TreeDemo(Demo[Any, Tree]):
         return table.data_table(scene, self.stats(scene), rows)
 
     def grid_scores(self, scene: TreeScene, xs: Array, ys: Array) -> Array | None:
-        return regions.grid_answers(scene, xs, ys)
+        return grid.grid_answers(scene, xs, ys)
 
     def under(self, scene: TreeScene) -> list[Mark]:
         model = scene.model
         if model.rules:
             return []
         changed = [model.path] if model.phase in ("split", "prune", "collapse") else []
-        if scene.preview and scene.at_end and not scene.fit.interventions:
+        if scene.preview and model.phase == "done" and not scene.fit.interventions:
             return []  # the boundary is enough while a point is dragged
         return [regions.node_boxes(scene, "node", changed, 0.05), regions.cut_segments(scene)]
 
@@ -222,16 +222,16 @@ class TreeDemo(Demo[Any, Tree]):
     def gains(self, scene: TreeScene) -> Panel:
         return gains.gains_panel(scene, scene.model.path, self.ratios)
 
-    @panel("Error by step")
+    @panel("Error by step", live=False)
     def errors(self, scene: TreeScene) -> Panel:
         data, root, classes = scene.data, scene.model.root, classes_of(scene)
         grown, aside = root.training.rows, root.validation.rows
-        X, y = np.vstack([data.train.X, data.test.X]), np.append(data.train.y, data.test.y)
+        y = np.append(data.train.y, data.test.y)
         parts = {"train": grown, "validation": aside, "test": np.arange(len(data.train), len(y))}
         parts = {name: rows for name, rows in parts.items() if len(rows)}
 
         def score(model: Any) -> list[float]:
-            said = model.predict(X)
+            said = np.append(model.predict(data.train.X), model.predict(data.test.X))
             losses = (said - y) ** 2 if classes is None else said != y
             return [
                 losses[rows].mean() ** (0.5 if classes is None else 1) for rows in parts.values()
@@ -278,8 +278,7 @@ class TreeDemo(Demo[Any, Tree]):
                 ],
             }
 
-        depth = max(len(path) for path, _ in root.walk())
-        return {"leaves": root.leaves, "depth": depth, "tree": describe(root)}
+        return {"leaves": root.leaves, "depth": root.depth, "tree": describe(root)}
 
 
 class ClassTreeDemo(TreeDemo):

@@ -15,6 +15,7 @@ from playground.figure.panels import Answer, Panel, Table
 from playground.figure.text import fixed
 
 COLUMNS = ("if", "then", "right", "error")
+MOST_PREVIEWED = 40  # more rules than a panel shows without scrolling
 
 
 def rules_of(scene: TreeScene) -> tuple[Rule, ...]:
@@ -49,6 +50,7 @@ class C45Demo(ClassTreeDemo):
     @panel("Rules", span=2)
     def rules(self, scene: TreeScene) -> Panel:
         data, classes, rules = scene.data, np.asarray(classes_of(scene)), rules_of(scene)
+        rules = rules[:MOST_PREVIEWED] if scene.preview else rules
         cells = tuple(
             (
                 words.conditions_text(data, rule.conditions, 3) or "anything else",

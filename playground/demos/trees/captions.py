@@ -80,20 +80,19 @@ def _rules_caption(scene: TreeScene, classes: Array) -> str:
 
 def _summary(scene: TreeScene) -> str:
     root = scene.model.root
-    leaves = [(path, node) for path, node in root.walk() if not node.children]
-    depth = max(len(path) for path, _ in leaves)
+    leaves, depth = [node for node in root.nodes() if not node.children], root.depth
     if not depth:
         return f"Done: the root is the only leaf, as {words.STOPS[root.stop]}."
-    stops = Counter(node.stop for _, node in leaves)
+    stops = Counter(node.stop for node in leaves)
     pure = stops.pop("pure", 0)
     text = f"Done: {_leaves(len(leaves))} at a depth of up to {depth}"
     if classes_of(scene) is None:
-        left = sum(node.impurity * node.size for _, node in leaves) / (root.impurity * root.size)
+        left = sum(node.impurity * node.size for node in leaves) / (root.impurity * root.size)
         text += f", which leave {percent(left)} of the variance."
     else:
         text += f", {pure:,} of them pure." if stops else ", all pure."
     if stops:
-        reason, times = stops.most_common(1)[0]
+        reason, times = min(stops.items(), key=lambda item: (-item[1], item[0]))
         which = "one" if times == 1 else f"each of {times:,}"
         text += f" Growth ends at {which} because {words.STOPS[reason]}."
     return text

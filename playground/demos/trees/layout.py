@@ -33,37 +33,65 @@ def shown_ways(node: Node, focus: Path, path: Path, room: float) -> list[int]:
     return [*ways[:-1], *toward] if toward and toward[0] not in ways else ways
 
 
-def _packed(
-    root: Node, top: Path, opened: set[Path], focus: Path, width: Width, room: float
-) -> Layout:
-    offsets: dict[Path, float] = {}
+class _Packer:
+    """Remembers each subtree's outline, as opening one node changes only its ancestors'."""
 
-    def pack(path: Path, node: Node) -> Outline:
-        offsets[path], half = 0.0, width(path, node, path in opened) / 2
-        if path not in opened:
-            return [(-half, half)]
+    def __init__(
+        self, root: Node, top: Path, opened: set[Path], focus: Path, width: Width, room: float
+    ) -> None:
+        self.top, self.opened, self._node = top, opened, root.at(top) or root
+        self._focus, self._width, self._room = focus, width, room
+        self._packed: dict[Path, tuple[Outline, dict[Path, float]]] = {}
+
+    def _outline(self, path: Path, node: Node) -> Outline:
+        if path not in self._packed:
+            self._packed[path] = self._pack(path, node)
+        return self._packed[path][0]
+
+    def _pack(self, path: Path, node: Node) -> tuple[Outline, dict[Path, float]]:
+        """Its outline, and how far each child lies from it."""
+        half = self._width(path, node, path in self.opened) / 2
+        if path not in self.opened:
+            return [(-half, half)], {}
         merged: Outline = []
-        children = [(*path, way) for way in shown_ways(node, focus, path, room)]
-        for child in children:
-            outline = pack(child, node.children[child[-1]])
+        shifts, shift = {}, 0.0
+        for way in shown_ways(node, self._focus, path, self._room):
+            outline = self._outline((*path, way), node.children[way])
             pairs = list(zip(merged, outline, strict=False))
-            shift = max((left[1] + GAP - right[0] for left, right in pairs), default=0.0)
-            offsets[child] = shift
-            merged = [
-                *((left[0], right[1] + shift) for left, right in pairs),
-                *merged[len(pairs) :],
-                *((left + shift, right + shift) for left, right in outline[len(pairs) :]),
-            ]
-        middle = offsets[children[-1]] / 2
-        for child in children:
-            offsets[child] -= middle
-        return [(-half, half), *((left - middle, right - middle) for left, right in merged)]
+            shift = max([left[1] + GAP - right[0] for left, right in pairs], default=0.0)
+            shifts[(*path, way)] = shift
+            merged = (
+                [(left[0], right[1] + shift) for left, right in pairs]
+                + merged[len(pairs) :]
+                + [(left + shift, right + shift) for left, right in outline[len(pairs) :]]
+            )
+        middle = shift / 2
+        below = [(left - middle, right - middle) for left, right in merged]
+        return [(-half, half), *below], {child: each - middle for child, each in shifts.items()}
 
-    lefts, rights = zip(*pack(top, root.at(top) or root), strict=True)
-    xs: dict[Path, float] = {}
-    for path, offset in offsets.items():
-        xs[path] = offset + (0.0 if path == top else xs[path[:-1]])
-    return Layout(top, frozenset(opened), xs, (min(lefts), max(rights)))
+    def span(self) -> tuple[float, float]:
+        lefts, rights = zip(*self._outline(self.top, self._node), strict=True)
+        return min(lefts), max(rights)
+
+    def try_opening(self, path: Path) -> list[Path]:
+        """Open a node unless that takes too much room. Returns the children that now show."""
+        (left, right), before = self.span(), self._packed.copy()
+        self.opened.add(path)
+        for end in range(len(self.top), len(path) + 1):
+            del self._packed[path[:end]]
+        new_left, new_right = self.span()
+        if new_right - new_left > max(self._room, right - left):
+            self.opened.remove(path)
+            self._packed = before
+        return list(self._packed[path][1])
+
+    def layout(self) -> Layout:
+        span, xs, stack = self.span(), {}, [(self.top, 0.0)]
+        while stack:
+            path, x = stack.pop()
+            xs[path] = x
+            stack += [(child, x + offset) for child, offset in self._packed[path][1].items()][::-1]
+        return Layout(self.top, frozenset(self.opened), xs, span)
 
 
 def fit_tree(root: Node, focus: Path, width: Width, room: float, levels: int) -> Layout:
@@ -73,7 +101,7 @@ def fit_tree(root: Node, focus: Path, width: Width, room: float, levels: int) ->
     """
     if root.leaves * NARROWEST <= 2 * room:  # it may well fit whole
         inner = {path for path, node in root.walk() if node.children}
-        whole = _packed(root, (), inner, focus, width, room)
+        whole = _Packer(root, (), inner, focus, width, room).layout()
         if whole.width <= room and max(map(len, whole.xs)) < levels:
             return whole
     while (node := root.at(focus)) is None:
@@ -81,8 +109,8 @@ def fit_tree(root: Node, focus: Path, width: Width, room: float, levels: int) ->
     depth = len(focus) + bool(node.children)
     for start in range(max(0, depth - levels + 1), max(1, depth)):
         top, opened = focus[:start], {focus[:end] for end in range(start, depth)}
-        layout = _packed(root, top, opened, focus, width, room)
-        if layout.width <= room:
+        packer = _Packer(root, top, opened, focus, width, room)
+        if packer.layout().width <= room:
             break
 
     waiting: list[tuple[float, Path]] = []
@@ -93,12 +121,7 @@ def fit_tree(root: Node, focus: Path, width: Width, room: float, levels: int) ->
             if node and node.children and path not in opened and len(path) - len(top) < levels - 1:
                 heapq.heappush(waiting, (-node.size, path))
 
-    offer(list(layout.xs))
+    offer(list(packer.layout().xs))
     while waiting:
-        path = heapq.heappop(waiting)[1]
-        wider = _packed(root, top, opened | {path}, focus, width, room)
-        if wider.width <= max(room, layout.width):
-            opened.add(path)
-            offer([each for each in wider.xs if each not in layout.xs])
-            layout = wider
-    return layout
+        offer(packer.try_opening(heapq.heappop(waiting)[1]))
+    return packer.layout()

@@ -11,8 +11,7 @@ from playground.demos.trees.words import in_units
 from playground.engine.base import Array
 from playground.engine.trees.tree import Node, Path, Split
 from playground.figure.edits import Drag, Edit, Intervention
-from playground.figure.marks import Boxes, Handles, Rect, Segments, curve
-from playground.figure.viewport import grid_points
+from playground.figure.marks import Boxes, Handles, Rect, Segments
 
 MOST_HANDLES = 8
 KNOB_SPOTS = (0.9, 0.1, 0.75, 0.25, 0.5)  # along a cut, in order of preference
@@ -148,25 +147,3 @@ def cut_handles(scene: TreeScene) -> Handles:
         units = float(center[feature]), float(scale[feature])
         drags.append(DragCut(step, path, split, index, axes[feature], *units, limits))
     return Handles("cut handles", np.reshape(places, (-1, 2)), tuple(drags), size=12, filled=True)
-
-
-def grid_answers(scene: TreeScene, xs: Array, ys: Array) -> Array | None:
-    """The cuts part the pixels into a few rows and columns of blocks: ask once for each block."""
-    data, axes = scene.data, shown_axes(scene.data)
-    if data.projected:
-        return None
-    edges: dict[int, list[float]] = {feature: [] for feature in axes}
-    for _, node in scene.model.root.walk():
-        if node.fork and node.fork.split.feature in edges:
-            edges[node.fork.split.feature] += node.fork.split.edges
-    lines = curve(xs, ys[:1]), curve(xs[:1], ys)
-    starts = [np.zeros(1, dtype=int)] * 2
-    for feature, axis in axes.items():
-        blocks = data.to_model(lines[axis])[:, feature]
-        if not data.categorical[feature]:
-            blocks = np.searchsorted(sorted(edges[feature]), blocks, side="right")
-        starts[axis] = np.flatnonzero(np.diff(blocks, prepend=-1))
-    answers = scene.model.answers(data.to_model(grid_points(xs[starts[0]], ys[starts[1]])))
-    planes = answers.T.reshape(-1, len(starts[1]), len(starts[0]))
-    planes = planes.repeat(np.diff(starts[0], append=len(xs)), axis=2)
-    return np.moveaxis(planes.repeat(np.diff(starts[1], append=len(ys)), axis=1), 0, 2)

@@ -39,9 +39,13 @@ def _digits(column: Column) -> int:
     return 3 + int(np.clip(np.log10(max(-low, high, 1e-300) / (high - low or 1.0)) + 0.5, 0, 12))
 
 
+_cut_text = lru_cache(maxsize=4096)(number)  # many rules share a cut, and most outlast a drag
+
+
 def cut_texts(data: Problem, split: Split) -> list[str]:
-    digits = _digits(data.columns[split.feature])
-    return [number(cut, digits) for cut in in_units(data, split.feature, split.cuts)]
+    feature, encoder = split.feature, data.encoder
+    scale, center = float(encoder.scale[feature]), float(encoder.center[feature])
+    return [_cut_text(cut * scale + center, _digits(data.columns[feature])) for cut in split.cuts]
 
 
 def branch_text(data: Problem, split: Split, way: int) -> str:

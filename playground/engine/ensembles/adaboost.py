@@ -1,5 +1,6 @@
 """AdaBoost: each stump is fitted to weights that stress the mistakes of those before it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -26,10 +27,13 @@ class Boosted(Ensemble, Classifier):
     weights: Array  # of the rows, for the next round
     mistaken: Array  # by the newest stump
 
-    def from_total(self, total: Array, size: int) -> Array:
+    def from_total(self, total: Array, size: int | Array) -> Array:
         """The votes less their mean: ∓½ Σ αₜhₜ(x) for two classes."""
-        classes = total.shape[-1]
-        return np.asarray(total - (total @ np.ones(classes))[..., None] / classes)
+        mean = sum(np.moveaxis(total, -1, 0)) / total.shape[-1]
+        centered = np.empty_like(total)
+        for label in range(total.shape[-1]):  # arithmetic along so short an axis is slow
+            np.subtract(total[..., label], mean, out=centered[..., label])
+        return centered
 
     def scores(self, X: ArrayLike) -> Array:
         return self.outputs(X)
@@ -37,7 +41,7 @@ class Boosted(Ensemble, Classifier):
     @property
     def margins(self) -> Array:
         """Each row's votes for its own class less the best other's, as a share of all votes."""
-        votes, y = self.team.total(self.sample.X), self.sample.y
+        votes, y = self.total(self.sample.X), self.sample.y
         own = np.arange(votes.shape[1]) == y[:, None]
         lead = votes[own] - np.where(own, -np.inf, votes).max(axis=1)
         return np.asarray(lead / (votes[0].sum() or 1.0))
@@ -68,6 +72,7 @@ class AdaBoost(Algorithm[Boosted]):
         X, y, K = sample.X, sample.y, sample.class_count
         columns, weights = SortedColumns(X), np.full(len(y), 1 / len(y))
         indicators = 1.0 * (np.arange(K)[:, None] == y)
+        votes = np.eye(K)
         stumps: list[Grove] = []
         errors: list[float] = []
         alphas: list[float] = []
@@ -75,8 +80,8 @@ class AdaBoost(Algorithm[Boosted]):
         for _ in range(self.rounds):
             stump, leaves = grow_small_tree(columns, indicators, weights, self.max_depth)
             labels = stump.value.argmax(axis=1)
-            mistaken = labels[leaves] != y
-            error, notes = float(weights @ mistaken), tuple[str, ...]()
+            mistaken = labels.take(leaves) != y
+            error, notes = float(weights.dot(mistaken)), tuple[str, ...]()
             if error >= 1 - 1 / K - 1e-12:
                 notes = ("Stopped: the next tree does no better than chance on these weights.",)
                 if model is not None:
@@ -88,10 +93,10 @@ class AdaBoost(Algorithm[Boosted]):
                 alpha, vote = np.inf, 2 + sum(alphas)  # enough to outvote all the others
             else:
                 factor = (K - 1) * (1 - error) / error
-                alpha = vote = float(np.log(factor) / 2 if K == 2 else np.log(factor))
+                alpha = vote = math.log(factor) / 2 if K == 2 else math.log(factor)
                 weights = np.where(mistaken, factor * weights, weights)
                 weights = np.maximum(weights / weights.sum(), LEAST_WEIGHT)
-            stumps.append(replace(stump, value=summable(vote * np.eye(K)[labels])))
+            stumps.append(replace(stump, value=votes.take(labels, axis=0) * summable(vote)))
             errors.append(error)
             alphas.append(alpha)
             model = Boosted(

@@ -8,11 +8,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playground.engine.base import Algorithm, Array, Classifier, Rng, seeded
+from playground.engine.base import Algorithm, Array, Rng, seeded
 from playground.engine.distances import in_blocks
 from playground.engine.ensembles.grove import Grove
 from playground.engine.ensembles.grove_grower import Sampling, SortedColumns, grow_grove
-from playground.engine.ensembles.team import Ensemble, Member, OfMembers, Sample
+from playground.engine.ensembles.mending import Mender
+from playground.engine.ensembles.team import (
+    Ensemble,
+    Member,
+    OfClasses,
+    OfMembers,
+    OfNumbers,
+    Sample,
+    ensemble,
+    running_sums,
+)
 from playground.engine.settings import setting
 from playground.engine.trees.cart import CART, RegressionTree
 
@@ -22,48 +32,54 @@ ENTRIES_AT_ONCE = 40_000  # few enough that the first trees of a large forest sh
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bag(Ensemble):
     draws: Array  # (members, rows): how often each row is in each sample, future ones included
+    mender: Mender | None = None  # once all the trees of the batch grower are in
 
     def out_of_bag_losses(self, staged: bool = False) -> Array:
         """The error rate or mean squared error, each row judged by the members that never saw it.
 
         It is NaN while there is no such row. With `staged` there is one after each member.
         """
-        sample, losses = self.sample, []
-        total = np.zeros((sample.class_count or 1, len(sample.y)))
-        judges = np.zeros(len(sample.y))
-        for member, outputs in enumerate(self.each(sample.X)):
-            unseen = self.draws[member] == 0
-            total += outputs.T * unseen
-            judges += unseen
-            if staged or member == self.size - 1:
-                misses, judged = (
-                    sample.misses((total / np.maximum(judges, 1)).T, sample.y),
-                    judges > 0,
-                )
-                losses.append((misses * misses) @ judged / judged.sum() if judged.any() else np.nan)
-        return np.array(losses)
+        sample, losses, done = self.sample, [], 0
+        total = np.zeros((1, len(sample.y), sample.class_count or 1))
+        judges = np.zeros((1, len(sample.y)))
+        for outputs in self.stacked(sample.X):
+            unseen, done = self.draws[done : done + len(outputs)] == 0, done + len(outputs)
+            counted = outputs * unseen.repeat(outputs.shape[2]).reshape(outputs.shape)
+            if staged:
+                total, judges = running_sums(counted, total[-1]), running_sums(unseen, judges[-1])
+            else:
+                total, judges = total + counted.sum(axis=0), judges + unseen.sum(axis=0)
+            if staged or done == self.size:
+                losses.append(_judged_losses(sample, total, judges))
+        return np.concatenate(losses)
 
     @cached_property
     def out_of_bag_loss(self) -> float:
         return float(self.out_of_bag_losses()[0])
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ClassBag(Bag, Classifier):
-    def probabilities(self, X: ArrayLike) -> Array:
-        return self.outputs(X)
+def _judged_losses(sample: Sample, totals: Array, judges: Array) -> Array:
+    """For each stage, the mean loss of the rows that have a judge."""
+    # Dividing by the number of judges would not change which class is best.
+    outputs = totals if sample.class_count else totals / np.maximum(judges, 1)[..., None]
+    misses, judged = sample.misses(outputs, sample.y), judges > 0
+    counts = np.count_nonzero(judged, axis=1)
+    return np.asarray((misses * misses * judged).sum(axis=1) / np.where(counts, counts, np.nan))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class MeanBag(Bag):
-    def predict(self, X: ArrayLike) -> Array:
-        return self.outputs(X)[:, 0]
+class ClassBag(Bag, OfClasses):
+    pass
 
 
-def bag(sample: Sample, draws: Array, parts: tuple[Any, ...], size: int) -> Bag:
-    if sample.classes is None:
-        return MeanBag(sample=sample, draws=draws, parts=parts, size=size)
-    return ClassBag(sample=sample, draws=draws, parts=parts, size=size, classes=sample.classes)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MeanBag(Bag, OfNumbers):
+    pass
+
+
+def bag(sample: Sample, draws: Array, parts: tuple[Any, ...], size: int, **state: Any) -> Bag:
+    kinds: tuple[type[Bag], type[Bag]] = ClassBag, MeanBag
+    return ensemble(kinds, sample, draws=draws, parts=parts, size=size, **state)
 
 
 def bootstrap_draws(rows: int, members: int, share: float, rng: Rng) -> Array:
@@ -78,6 +94,7 @@ def bootstrap_draws(rows: int, members: int, share: float, rng: Rng) -> Array:
 
 
 def bagged_trees(
+    algorithm: Algorithm[Bag],
     sample: Sample,
     draws: Array,
     max_depth: int | None,
@@ -93,8 +110,18 @@ def bagged_trees(
         groves += (
             grow_grove(columns, sample.y, sample.class_count, weights, max_depth, min_leaf, own),
         )
-        for size in range(batch.start + 1, batch.start + len(weights) + 1):
+        for size in range(batch.start + 1, min(len(draws), batch.start + len(weights) + 1)):
             yield bag(sample, draws, groves, size)
+    mender = Mender(algorithm, sample, draws, groves, max_depth, min_leaf, sampling)
+    yield bag(sample, draws, groves, len(draws), mender=mender)
+
+
+def mended(algorithm: Algorithm[Bag], sample: Sample, start: Bag | None) -> Bag | None:
+    """`start` regrown around the few rows that moved, if that is all that changed."""
+    mender = start.mender if start else None
+    if mender is None or mender.algorithm != algorithm or not (grove := mender.mend(sample)):
+        return None
+    return bag(sample, mender.draws, (grove,), len(grove), mender=mender)
 
 
 def is_plain_tree(learner: Any, sample: Sample) -> bool:
@@ -128,20 +155,28 @@ class Bagging(OfMembers[Bag]):
     def learners(self) -> tuple[Algorithm[Any], ...]:
         return (self.model,)
 
+    @property
+    def takes_start(self) -> bool:
+        return type(self.model) in (CART, RegressionTree)
+
     def steps(
         self,
         X: ArrayLike,
         y: Any = None,
         rng: Rng | None = None,
         categorical: Sequence[bool] | None = None,
+        start: Bag | None = None,
     ) -> Iterator[Bag]:
         self.check_members()
         sample = Sample.of(self, X, y, categorical)
+        if warm := mended(self, sample, start):
+            yield warm
+            return
         (drawing, fitting), rows = seeded(rng).spawn(2), np.arange(len(sample.y))
         draws = bootstrap_draws(len(rows), self.size, self.share, drawing)
         learner: Any = self.model
         if is_plain_tree(learner, sample):
-            yield from bagged_trees(sample, draws, learner.max_depth, learner.min_leaf)
+            yield from bagged_trees(self, sample, draws, learner.max_depth, learner.min_leaf)
             return
         members: tuple[Member, ...] = ()
         for drawn in draws:

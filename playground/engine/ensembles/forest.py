@@ -1,15 +1,14 @@
 """A random forest: bagged trees that are each denied most of the features, to make them differ."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.engine.base import Algorithm, Array, Rng, Task, seeded
-from playground.engine.ensembles.bagging import Bag, bagged_trees, bootstrap_draws
+from playground.engine.ensembles.bagging import Bag, bagged_trees, bootstrap_draws, mended
 from playground.engine.ensembles.grove_grower import Sampling
 from playground.engine.ensembles.team import Sample
 from playground.engine.settings import setting
@@ -40,6 +39,7 @@ class RandomForest(Algorithm[Bag]):
     )  # fmt: skip
 
     max_points = 50_000
+    takes_start = True
 
     @property
     def task(self) -> Task:
@@ -49,13 +49,18 @@ class RandomForest(Algorithm[Bag]):
         usual = int(available**0.5) if self.task is Task.CLASSIFY else available // 3
         return min(self.features or max(1, usual), available)
 
-    def steps(self, X: ArrayLike, y: Any = None, rng: Rng | None = None) -> Iterator[Bag]:
+    def steps(
+        self, X: ArrayLike, y: Any = None, rng: Rng | None = None, start: Bag | None = None
+    ) -> Iterator[Bag]:
         sample = Sample.of(self, X, y)
+        if warm := mended(self, sample, start):
+            yield warm
+            return
         (drawing, choosing), (rows, available) = seeded(rng).spawn(2), sample.X.shape
         draws = bootstrap_draws(rows, self.trees, 1.0, drawing)
         seeds = choosing.integers(2**64, size=self.trees, dtype=np.uint64)
         sampling = Sampling(seeds, self.features_tried(available), self.subset == "split")
-        yield from bagged_trees(sample, draws, self.max_depth, self.min_leaf, sampling)
+        yield from bagged_trees(self, sample, draws, self.max_depth, self.min_leaf, sampling)
 
 
 def error_correlations(bag: Bag, X: Array, y: Array, most: int | None = None) -> Array:
@@ -65,8 +70,13 @@ def error_correlations(bag: Bag, X: Array, y: Array, most: int | None = None) ->
     out if the errors of one of the two do not vary there.
     """
     sample = bag.sample
-    seen = np.array([sample.misses(each, sample.y) for each in islice(bag.each(sample.X), most)])
-    errors = np.hstack([seen, sample.misses(np.array(list(islice(bag.each(X), most))), y)])
+    first = replace(bag, size=min(bag.size, most or bag.size))
+    errors = np.hstack(
+        [
+            np.vstack([sample.misses(outputs, truth) for outputs in first.stacked(rows)])
+            for rows, truth in ((sample.X, sample.y), (X, y))
+        ]
+    )
     unseen = np.ones(errors.shape)
     unseen[:, : len(sample.y)] = bag.draws[: len(errors)] == 0
     errors *= unseen / (np.abs(errors).max() or 1.0)

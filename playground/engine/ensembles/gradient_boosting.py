@@ -25,7 +25,7 @@ class BoostedSum(Ensemble):
     fitted_to: Array  # the residuals that the newest tree was given
     residuals: Array  # those that are left
 
-    def from_total(self, total: Array, size: int) -> Array:
+    def from_total(self, total: Array, size: int | Array) -> Array:
         return self.mean + self.learning_rate * total
 
     def predict(self, X: ArrayLike) -> Array:
@@ -52,17 +52,17 @@ class GradientBoosting(Algorithm[BoostedSum]):
 
     def steps(self, X: ArrayLike, y: Any = None, rng: Rng | None = None) -> Iterator[BoostedSum]:
         sample = Sample.of(self, X, y)
-        columns, ones = SortedColumns(sample.X), np.ones(len(sample.y))
+        columns = SortedColumns(sample.X)
         mean = float(sample.y[0] + (sample.y - sample.y[0]).mean())
         trees: tuple[Grove, ...] = ()
         residuals = fitted_to = sample.y - mean
         for size in range(self.rounds + 1):
             if size:
                 tree, leaves = grow_small_tree(
-                    columns, residuals[None], ones, self.max_depth, self.min_leaf
+                    columns, residuals[None], None, self.max_depth, self.min_leaf
                 )
                 trees, fitted_to = (*trees, tree), residuals
-                residuals = residuals - self.learning_rate * tree.value[leaves, 0]
+                residuals = residuals - (self.learning_rate * tree.value).take(leaves)
             yield BoostedSum(
                 sample=sample, parts=trees, size=size, mean=mean, learning_rate=self.learning_rate,
                 fitted_to=fitted_to, residuals=residuals,

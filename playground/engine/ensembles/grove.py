@@ -9,7 +9,7 @@ from playground.engine.base import Array
 from playground.engine.distances import in_blocks
 
 
-def summable(shares: Array) -> Array:
+def summable(shares: Array | float) -> Array:
     """Rounded so that sums of them are exact in any order: a tied vote is a tie everywhere."""
     return np.asarray(np.rint(shares * 2.0**34) / 2.0**34)
 
@@ -29,12 +29,13 @@ class Grove:
     removed: Array  # the impurity that the node's split removes, times the node's weight
     owner: Array  # the root of the node's tree
     depth: int  # no tree is deeper
+    reached: Array | None = None  # the `leaves` of the training rows, if they are known
 
     def __len__(self) -> int:
         return len(self.roots)
 
     def only(self, trees: slice) -> "Grove":
-        return replace(self, roots=self.roots[trees])
+        return replace(self, roots=self.roots[trees], reached=None)
 
     @classmethod
     def joined(cls, groves: Sequence["Grove"]) -> "Grove":
@@ -52,33 +53,44 @@ class Grove:
 
     def leaves(self, X: Array) -> Array:
         """The leaf that each row reaches in each tree, shape (trees, rows)."""
-        cells, (rows, width) = np.ascontiguousarray(X).ravel(), X.shape
-        found = node = self.roots.repeat(rows)
-        slots = np.arange(len(node))
-        starts = slots % max(1, rows) * width
+        rows = np.tile(np.arange(len(X)), len(self))
+        return self.descend(self.roots.repeat(len(X)), X, rows).reshape(len(self), len(X))
+
+    def descend(self, nodes: Array, X: Array, rows: Array) -> Array:
+        """The leaf that each of these rows reaches from the node that is paired with it."""
+        cells, starts = np.ascontiguousarray(X).ravel(), rows * X.shape[1]
+        found, node, slots = nodes.copy(), nodes, np.arange(len(nodes))
         for level in range(self.depth):
-            node = self.left[node] + (cells[starts + self.feature[node]] >= self.edge[node])
+            right = cells.take(starts + self.feature.take(node)) >= self.edge.take(node)
+            node = self.left.take(node) + right
             if level % 3 == 2:  # set aside those that have arrived
                 found[slots] = node
-                going = (self.left[node] != node).nonzero()[0]
+                going = (self.left.take(node) != node).nonzero()[0]
+                if not len(going):
+                    return found
                 node, slots, starts = node[going], slots[going], starts[going]
         found[slots] = node
-        return found.reshape(len(self), rows)
+        return found
+
+    def blocks_of_leaves(self, X: Array) -> Iterator[Array]:
+        """`leaves`, a few trees at a time, so that the work stays in the cache."""
+        return (self.only(part).leaves(X) for part in in_blocks(len(self), len(X), 20_000))
 
     def each(self, X: Array) -> Iterator[Array]:
         """Each tree's answers in turn, shape (rows, outputs)."""
-        for part in in_blocks(len(self), len(X), 50_000):
-            for leaves in self.only(part).leaves(X):
-                yield self.value.take(leaves, axis=0)
+        for leaves in self.blocks_of_leaves(X):
+            yield from self.value.take(leaves, axis=0)
 
     def total(self, X: Array) -> Array:
         """The sum of the trees' answers."""
-        parts = in_blocks(len(X), len(self), 50_000)
+        parts = in_blocks(len(X), len(self), 20_000)
         return np.concatenate([self.value.take(self.leaves(X[p]), axis=0).sum(0) for p in parts])
 
     def importances(self, features: int) -> Array:
         """Each feature's share of the impurity that a tree removes, averaged over the trees."""
-        inner = np.isin(self.owner, self.roots) & (self.removed > 0)
+        counted = np.zeros(len(self.owner), dtype=bool)
+        counted[self.roots] = True
+        inner = (counted[self.owner] & (self.removed > 0)).nonzero()[0]
         per_tree = np.bincount(self.owner, self.removed)[self.owner[inner]]
         shares = np.bincount(self.feature[inner], self.removed[inner] / per_tree, features)
         return np.asarray(shares / (shares.sum() or 1.0))

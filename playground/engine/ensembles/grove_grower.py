@@ -8,6 +8,7 @@ With targets centered on their node's mean, a cut that leaves the sum L and the 
 left, out of W, removes ‖L‖² W / (l (W − l)) of squared error.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,8 @@ from playground.engine.base import Array
 from playground.engine.ensembles.grove import Grove, summable
 from playground.engine.trees.grower import DEEPEST
 from playground.engine.trees.impurity import TIE
-from playground.engine.trees.tree import midpoint
+from playground.engine.trees.splits import stable_order
+from playground.engine.trees.tree import midpoint_edges
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -26,9 +28,20 @@ class SortedColumns:
 
     def __init__(self, X: Array) -> None:
         self.rows, self.features = X.shape
-        order = X.T.argsort(axis=1, kind="stable")
-        self.order, self.rank = order.ravel(), order.argsort(axis=1).ravel()
-        self.values = np.take_along_axis(X.T, order, axis=1).ravel()
+        order = np.array([stable_order(column) for column in X.T])
+        self.order = order.ravel()
+        self.values = X.T[np.arange(self.features)[:, None], order].ravel()
+
+    @cached_property
+    def tied(self) -> bool:
+        """Whether some column may hold a value twice."""
+        return not np.diff(self.values).all()
+
+    @cached_property
+    def rank(self) -> Array:
+        order, rank = self.order.reshape(self.features, -1), np.empty_like(self.order)
+        rank[order + self.rows * np.arange(self.features)[:, None]] = np.arange(self.rows)
+        return rank
 
 
 class Sampling(NamedTuple):
@@ -39,12 +52,12 @@ class Sampling(NamedTuple):
     per_split: bool
 
 
-def removed_error(squared_sums: Array, below: Array, whole: Array, min_leaf: int) -> Array:
+def removed_error(squared_sums: Array, below: Array, whole: Array | float, min_leaf: int) -> Array:
     """‖L‖² W / (l (W − l)) for each cut, and −∞ for one that leaves a side too small."""
     above = whole - below
     scores: Array = squared_sums * whole / np.maximum(below * above, 1e-13 * whole * whole)
     if min_leaf > 1:
-        scores[np.minimum(below, above) < min_leaf] = -np.inf
+        np.copyto(scores, -np.inf, where=np.minimum(below, above) < min_leaf)
     return scores
 
 
@@ -56,6 +69,11 @@ def _scrambled(keys: Array) -> Array:
 def shuffled_features(seeds: Array, features: int) -> Array:
     """An order of the features for each seed. A node's draw does not depend on any other node."""
     return _scrambled(seeds[:, None] + np.arange(features, dtype=np.uint64)).argsort(axis=1)
+
+
+def child_seeds(seeds: Array, second: Array) -> Array:
+    """Of a node's first or second child, from its own."""
+    return _scrambled(seeds * _ODD + second + np.uint64(1))
 
 
 class _Level(NamedTuple):
@@ -71,6 +89,23 @@ class _Level(NamedTuple):
         return _Level(*(each[mask] for each in self))
 
 
+class Buds(NamedTuple):
+    """The nodes from which subtrees are to grow, and their rows, one node's after another."""
+
+    tree: Array
+    seed: Array
+    depth: Array
+    entries: Array
+    row: Array
+
+
+def _root_buds(weights: Array, sampling: Sampling | None) -> Buds:
+    count, zeros = len(weights), np.zeros(len(weights), dtype=int)
+    owner, row = weights.nonzero()
+    seeds = zeros.astype(np.uint64) if sampling is None else sampling.seeds
+    return Buds(np.arange(count), seeds, zeros, np.bincount(owner, minlength=count), row)
+
+
 def grow_grove(
     columns: SortedColumns,
     y: Array,
@@ -79,17 +114,19 @@ def grow_grove(
     max_depth: int | None = None,
     min_leaf: int = 1,
     sampling: Sampling | None = None,
+    buds: Buds | None = None,
 ) -> Grove:
-    """One tree for each row of `weights`. `y` holds class indices, or numbers if `classes` is 0."""
-    count = len(weights)
+    """One tree for each row of `weights`, or else one subtree for each of the buds.
+
+    `y` holds class indices, or numbers if `classes` is 0.
+    """
+    tree, seed, depth, entries, row = buds or _root_buds(weights, sampling)
+    count = len(tree)
     origin = 0.0 if classes else y[0]
     # With two classes, one indicator says it all.
     targets = [1.0 * (y == k) for k in range(classes == 2, classes)] or [y - origin]
-    owner, row = weights.nonzero()
-    zeros = np.zeros(count, dtype=int)
-    seeds = zeros.astype(np.uint64) if sampling is None else sampling.seeds
-    level = _Level(np.arange(count), seeds, zeros, zeros, np.bincount(owner, minlength=count))
-    weight, made, records = weights[owner, row], 0, []
+    level = _Level(tree, seed, depth, np.zeros(count, dtype=int), entries)
+    weight, made, records = 1.0 * weights[tree.repeat(entries), row], 0, []
 
     while nodes := len(level.tree):
         starts = level.entries.cumsum() - level.entries
@@ -114,17 +151,9 @@ def grow_grove(
         row, level, at = row[mixed.repeat(level.entries)], level.where(mixed), mixed.nonzero()[0]
         tried = _features_to_try(level, columns.features, sampling)
         cuts = _best_cuts(
-            columns,
-            level,
-            tried,
-            row,
-            weights,
-            targets,
-            means[:, at],
-            size[at],
-            error[at],
-            min_leaf,
-        )
+            columns, level, tried, row, weights, targets,
+            means[:, at], size[at], error[at], min_leaf,
+        )  # fmt: skip
         split, row, weight = cuts.entries_left > 0, cuts.row, cuts.weight
         feature[at], removed[at[split]] = cuts.feature, cuts.removed[split]
         edge[at[split]] = cuts.edge[split]
@@ -189,7 +218,7 @@ def _best_cuts(
     keys.sort()
     places = offsets.ravel().repeat(lengths) + (keys & (2**bits - 1))
     row, values = columns.order[places], columns.values[places]
-    weight = weights.ravel()[(level.tree * n).repeat(per_node) + row]
+    weight = weights.take((level.tree * n).repeat(per_node) + row).astype(float, copy=False)
 
     def running(terms: Array) -> Array:
         sums: Array = terms.cumsum()
@@ -200,7 +229,8 @@ def _best_cuts(
     for target, mean in zip(targets, means, strict=True):
         scores += running(weight * (target[row] - mean.repeat(per_node))) ** 2
     scores = removed_error(scores, running(weight), size.repeat(per_node), min_leaf)
-    scores[:-1][values[1:] == values[:-1]] = -np.inf
+    if columns.tied:
+        scores[:-1][values[1:] == values[:-1]] = -np.inf
     scores[ends - 1] = -np.inf
 
     first = starts[::slots]
@@ -211,7 +241,7 @@ def _best_cuts(
     if slots > 1:
         kept = (np.arange(slots) == slot[:, None]).ravel().repeat(lengths)
         row, weight = row[kept], weight[kept]
-    edge = midpoint(values[chosen], values[chosen + 1])[1]
+    edge = midpoint_edges(values[chosen], values[chosen + 1])
     entries_left = np.where(best > -np.inf, index + 1, 0)
     return _Cuts(tried[np.arange(nodes), slot], edge, best, entries_left, row, weight)
 
@@ -222,7 +252,7 @@ def _children(level: _Level, ways: Array, on_left: Array, tries: Array, reseed: 
     second[1:] = parent[1:] == parent[:-1]
     seed, on_left = level.seed[parent], on_left[parent]
     if reseed:
-        seed = np.where(split, _scrambled(seed * _ODD + second + np.uint64(1)), seed)
+        seed = np.where(split, child_seeds(seed, second), seed)
     entries = np.where(split & ~second, on_left, level.entries[parent] - on_left)
     tried = np.where(split, 0, tries[parent])
     return _Level(level.tree[parent], seed, level.depth[parent] + split, tried, entries)

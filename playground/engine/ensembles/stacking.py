@@ -7,9 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playground.engine.base import Algorithm, Array, Classifier, Rng, Task, as_rows, seeded
+from playground.engine.base import Algorithm, Array, Rng, Task, as_rows, seeded
 from playground.engine.bayes.discriminant import QDA
-from playground.engine.ensembles.team import Ensemble, Member, OfMembers, Sample, member_columns
+from playground.engine.ensembles.team import (
+    Ensemble,
+    Member,
+    OfClasses,
+    OfMembers,
+    OfNumbers,
+    Sample,
+    ensemble,
+    member_columns,
+)
 from playground.engine.ensembles.voting import features_setting
 from playground.engine.errors import InputError
 from playground.engine.evaluation.splits import k_fold
@@ -37,15 +46,13 @@ class Stack(Ensemble):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ClassStack(Stack, Classifier):
-    def probabilities(self, X: ArrayLike) -> Array:
-        return self.outputs(X)
+class ClassStack(Stack, OfClasses):
+    pass
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class MeanStack(Stack):
-    def predict(self, X: ArrayLike) -> Array:
-        return self.outputs(X)[:, 0]
+class MeanStack(Stack, OfNumbers):
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +76,8 @@ class Stacking(OfMembers[Stack]):
     )  # fmt: skip
     features: str = features_setting()
 
+    takes_start = True
+
     @property
     def learners(self) -> tuple[Algorithm[Any], ...]:
         return self.members
@@ -91,7 +100,9 @@ class Stacking(OfMembers[Stack]):
         y: Any = None,
         rng: Rng | None = None,
         categorical: Sequence[bool] | None = None,
+        start: Stack | None = None,
     ) -> Iterator[Stack]:
+        """From a `start` with all the members, only the whole stack is made."""
         self.check_members()
         sample, rng = Sample.of(self, X, y, categorical), seeded(rng)
         if self.out_of_fold and len(sample.y) < 2:
@@ -102,6 +113,8 @@ class Stacking(OfMembers[Stack]):
         meta, notes = self._meta_learner()
         fitted: tuple[Member, ...] = ()
         table = np.empty((len(sample.y), 0))
+        kinds: tuple[type[Stack], type[Stack]] = ClassStack, MeanStack
+        last_meta = start.meta if start and start.size == len(self.members) else None
         for learner, seen in zip(self.members, columns, strict=True):
             fitted += (Member.fit(learner, sample, rng, columns=seen),)
             if self.out_of_fold:
@@ -112,10 +125,10 @@ class Stacking(OfMembers[Stack]):
             else:
                 outputs = fitted[-1].outputs(sample.X)
             table = np.hstack([table, meta_features(outputs)])
+            if last_meta and len(fitted) < len(self.members):
+                continue
             stacked = Sample(table, sample.y, sample.classes, (False,) * table.shape[1])
-            state: dict[str, Any] = {"sample": sample, "parts": fitted, "size": len(fitted)}
-            state |= {"meta": Member.fit(meta, stacked, rng), "meta_rows": table, "notes": notes}
-            if sample.classes is None:
-                yield MeanStack(**state)
-            else:
-                yield ClassStack(classes=sample.classes, **state)
+            yield ensemble(
+                kinds, sample, parts=fitted, size=len(fitted), meta_rows=table, notes=notes,
+                meta=Member.fit(meta, stacked, rng, start=last_meta),
+            )  # fmt: skip

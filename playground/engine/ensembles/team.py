@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike
 from playground.engine.base import (
     Algorithm,
     Array,
+    Classifier,
     Model,
     Rng,
     Task,
@@ -19,11 +21,28 @@ from playground.engine.base import (
     training_rows,
     training_targets,
 )
+from playground.engine.distances import in_blocks
 from playground.engine.ensembles.grove import Grove
 from playground.engine.errors import InputError
 
 M = TypeVar("M", covariant=True)
+E = TypeVar("E", bound="Ensemble")
 MOST_REMEMBERED = 4_000_000
+
+
+def best_class(outputs: Array) -> Array:
+    """argmax along the last axis, which is slow when that is as short as two."""
+    if outputs.shape[-1] == 2:
+        return np.asarray(outputs[..., 1] > outputs[..., 0]).view(np.int8)
+    return np.asarray(outputs.argmax(axis=-1))
+
+
+def running_sums(terms: Array, before: Array | float) -> Array:
+    """`before` plus the cumsum along the first axis, which is slow in NumPy for wide rows."""
+    sums = np.empty(terms.shape)
+    for index, term in enumerate(terms):
+        before = np.add(before, term, out=sums[index])
+    return sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +76,7 @@ class Sample:
     def misses(self, outputs: Array, y: Array) -> Array:
         """For each row, 1 if these outputs get its class wrong, or their residual."""
         return np.asarray(
-            1.0 * (outputs.argmax(-1) != y) if self.class_count else outputs[..., 0] - y
+            1.0 * (best_class(outputs) != y) if self.class_count else outputs[..., 0] - y
         )
 
 
@@ -76,6 +95,7 @@ class Member:
     model: Any
     class_count: int  # 0 for a regressor
     columns: tuple[int, ...] | None = None  # the features that it sees, if not all
+    algorithm: Algorithm[Any] | None = None  # that fitted it
 
     @classmethod
     def fit(
@@ -85,7 +105,9 @@ class Member:
         rng: Rng,
         rows: Array | slice = slice(None),
         columns: tuple[int, ...] | None = None,
+        start: "Member | None" = None,
     ) -> "Member":
+        """`start` was fitted to the same rows before some moved. An unlike one is ignored."""
         X, y = sample.X[rows], sample.y[rows]
         seen = range(X.shape[1]) if columns is None else columns
         if sample.class_count and (y == y[0]).all():
@@ -93,7 +115,15 @@ class Member:
         extras: dict[str, Any] = {}
         if algorithm.takes_categories:
             extras["categorical"] = tuple(sample.categorical[column] for column in seen)
-        return cls(algorithm.fit(X[:, seen], y, rng, **extras), sample.class_count, columns)
+        if (
+            algorithm.takes_start
+            and start
+            and (start.algorithm, start.columns) == (algorithm, columns)
+        ):
+            extras["start"] = start.model
+        return cls(
+            algorithm.fit(X[:, seen], y, rng, **extras), sample.class_count, columns, algorithm
+        )
 
     def outputs(self, X: Array) -> Array:
         """A number, or a probability for each class. A model without any gives its class 1."""
@@ -129,20 +159,32 @@ class Team:
         return np.asarray(sum(self.each(X)))
 
 
-# These two are kept for the newest ensembles only. Kept on each step, they would fill the memory.
+# These are kept for the newest ensembles only. Kept on each step, they would fill the memory.
 
 
 @lru_cache(maxsize=2)
-def _joined(parts: tuple[Any, ...]) -> Grove | Team:
+def joined(parts: tuple[Any, ...]) -> Grove | Team:
     if not parts or isinstance(parts[0], Member):
         return Team(parts)
     return parts[0] if len(parts) == 1 else Grove.joined(parts)
 
 
 @lru_cache(maxsize=2)
+def training_leaves(grove: Grove, sample: Sample) -> Array:
+    """Shape (trees, rows)."""
+    if grove.reached is not None:
+        return grove.reached
+    return np.concatenate(list(grove.blocks_of_leaves(sample.X)))
+
+
+@lru_cache(maxsize=2)
 def _training_outputs(parts: tuple[Any, ...], sample: Sample) -> Array:
     """Accuracy, out-of-bag error and correlations all ask for these."""
-    outputs = np.array(list(_joined(parts).each(sample.X)))
+    team = joined(parts)
+    if isinstance(team, Team):
+        outputs = np.array(list(team.each(sample.X)))
+    else:
+        outputs = team.value.take(training_leaves(team, sample), axis=0)
     outputs.setflags(write=False)
     return outputs
 
@@ -157,37 +199,75 @@ class Ensemble(Model):
 
     @property
     def team(self) -> Grove | Team:
-        return _joined(self.parts).only(slice(self.size))
+        return joined(self.parts).only(slice(self.size))
 
     def _remembers(self, X: Array) -> bool:
         own = self.sample.X
-        cells = len(own) * max(1, self.sample.class_count) * len(_joined(self.parts))
+        cells = len(own) * max(1, self.sample.class_count) * len(joined(self.parts))
         return cells <= MOST_REMEMBERED and X.shape == own.shape and bool((own == X).all())
 
     def each(self, X: Array) -> Iterator[Array]:
         """Each member's outputs in turn."""
-        if self._remembers(X):
-            return iter(_training_outputs(self.parts, self.sample)[: self.size])
-        return self.team.each(X)
+        return chain.from_iterable(self.stacked(X))
 
-    def from_total(self, total: Array, size: int) -> Array:
+    def stacked(self, X: Array) -> Iterator[Array]:
+        """`each`, several members at a time: shape (members, points, outputs)."""
+        if self._remembers(X):
+            outputs = _training_outputs(self.parts, self.sample)[: self.size]
+            return (outputs[part] for part in in_blocks(self.size, len(X), 20_000))
+        team = self.team
+        if isinstance(team, Team):
+            return (outputs[None] for outputs in team.each(X))
+        return (team.value.take(leaves, axis=0) for leaves in team.blocks_of_leaves(X))
+
+    def from_total(self, total: Array, size: int | Array) -> Array:
         """The ensemble's outputs from the sum of so many members' outputs: by default the mean."""
         return total / size
 
     def outputs(self, X: ArrayLike) -> Array:
         """Shape (points, classes), or (points, 1) for a number."""
-        X = as_rows(X)
+        return self.from_total(self.total(as_rows(X)), self.size)
+
+    def total(self, X: Array) -> Array:
+        """The sum of the members' outputs."""
         if self._remembers(X):
-            total = _training_outputs(self.parts, self.sample)[: self.size].sum(axis=0)
-            return self.from_total(total, self.size)
-        return self.from_total(self.team.total(X), self.size)
+            return np.asarray(_training_outputs(self.parts, self.sample)[: self.size].sum(axis=0))
+        return self.team.total(X)
+
+    def stages(self, X: Array) -> Iterator[Array]:
+        """`staged`, several stages at a time: shape (stages, points, outputs)."""
+        totals, done = np.zeros(1), 0
+        for outputs in self.stacked(X):
+            totals, done = running_sums(outputs, totals[-1]), done + len(outputs)
+            yield self.from_total(totals, np.arange(done - len(outputs), done)[:, None, None] + 1)
 
     def staged(self, X: Array) -> Iterator[Array]:
         """The outputs after each member has joined."""
-        total: Any = 0.0
-        for size, outputs in enumerate(self.each(X), 1):
-            total = total + outputs
-            yield self.from_total(total, size)
+        return chain.from_iterable(self.stages(X))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OfClasses(Ensemble, Classifier):
+    """An ensemble whose outputs are probabilities."""
+
+    def probabilities(self, X: ArrayLike) -> Array:
+        return self.outputs(X)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OfNumbers(Ensemble):
+    """An ensemble whose one output is its prediction."""
+
+    def predict(self, X: ArrayLike) -> Array:
+        return self.outputs(X)[:, 0]
+
+
+def ensemble(kinds: tuple[type[E], type[E]], sample: Sample, **state: Any) -> E:
+    """The first kind for a sample with classes, and the second for one with numbers."""
+    if sample.classes is None:
+        return kinds[1](sample=sample, **state)
+    state["classes"] = sample.classes
+    return kinds[0](sample=sample, **state)
 
 
 @dataclass(frozen=True, kw_only=True)

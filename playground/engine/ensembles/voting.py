@@ -7,9 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playground.engine.base import Algorithm, Array, Classifier, Rng, as_rows, seeded
+from playground.engine.base import Algorithm, Array, Rng, as_rows, seeded
 from playground.engine.bayes.naive_bayes import NaiveBayes
-from playground.engine.ensembles.team import Ensemble, Member, OfMembers, Sample, member_columns
+from playground.engine.ensembles.team import (
+    Ensemble,
+    Member,
+    OfClasses,
+    OfMembers,
+    OfNumbers,
+    Sample,
+    ensemble,
+    member_columns,
+)
 from playground.engine.errors import InputError
 from playground.engine.neighbors.knn import KNN
 from playground.engine.settings import setting
@@ -55,15 +64,13 @@ class Vote(Ensemble):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ClassVote(Vote, Classifier):
-    def probabilities(self, X: ArrayLike) -> Array:
-        return self.outputs(X)
+class ClassVote(Vote, OfClasses):
+    pass
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class MeanVote(Vote):
-    def predict(self, X: ArrayLike) -> Array:
-        return self.outputs(X)[:, 0]
+class MeanVote(Vote, OfNumbers):
+    pass
 
 
 def features_setting() -> str:
@@ -89,6 +96,8 @@ class Voting(OfMembers[Vote]):
     )  # fmt: skip
     features: str = features_setting()
 
+    takes_start = True
+
     @property
     def learners(self) -> tuple[Algorithm[Any], ...]:
         return self.members
@@ -99,6 +108,7 @@ class Voting(OfMembers[Vote]):
         y: Any = None,
         rng: Rng | None = None,
         categorical: Sequence[bool] | None = None,
+        start: Vote | None = None,
     ) -> Iterator[Vote]:
         self.check_members()
         sample, count = Sample.of(self, X, y, categorical), len(self.members)
@@ -106,16 +116,15 @@ class Voting(OfMembers[Vote]):
         weights = np.array((*self.weights, *[1.0] * count)[:count])
         if self.rule == "weighted" and not weights.any():
             raise InputError("All the weights are 0. Give some member a weight.")
-        state: dict[str, Any] = {"sample": sample, "rule": self.rule, "weights": weights}
+        state: dict[str, Any] = {"rule": self.rule, "weights": weights}
         if self.rule == "product" and sample.classes is None:
             state["notes"] = (
                 "Numbers are averaged: a product of equally wide Gaussians peaks at their mean.",
             )
         fitted: tuple[Member, ...] = ()
+        kinds: tuple[type[Vote], type[Vote]] = ClassVote, MeanVote
+        starts = start.parts if start else ()
         for learner, seen, own in zip(self.members, columns, seeded(rng).spawn(count), strict=True):
-            fitted += (Member.fit(learner, sample, own, columns=seen),)
-            state |= {"parts": fitted, "size": len(fitted)}
-            if sample.classes is None:
-                yield MeanVote(**state)
-            else:
-                yield ClassVote(classes=sample.classes, **state)
+            before: Any = starts[len(fitted)] if len(fitted) < len(starts) else None
+            fitted += (Member.fit(learner, sample, own, columns=seen, start=before),)
+            yield ensemble(kinds, sample, parts=fitted, size=len(fitted), **state)

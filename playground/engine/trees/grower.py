@@ -1,7 +1,6 @@
 """The one grower behind ID3, C4.5, CART and the regression tree."""
 
 import heapq
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -44,7 +43,8 @@ class Grower:
     ) -> None:
         self.learner, self.X, self.y = learner, X, y
         self.classes, self.categorical = classes, categorical
-        self.gaps = np.asarray(np.isnan(X).any(axis=0))
+        self._columns = np.ascontiguousarray(X.T)
+        self.gaps = np.asarray(np.isnan(self._columns).any(axis=1))
         if classes:
             self._unit_tallies = np.vstack([np.ones(len(y)), np.arange(classes)[:, None] == y])
         self._waiting: list[tuple[float, Path, Candidate]] = []
@@ -61,7 +61,8 @@ class Grower:
     @cached_property
     def ranges(self) -> Array:
         """Each feature's least and greatest value, shape (2, features)."""
-        return np.array([np.fmin.reduce(self.X), np.fmax.reduce(self.X)])
+        columns = self._columns
+        return np.array([np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)])
 
     def tallies(self, flow: Flow) -> Array:
         """Each row's own tally, shape (tally, rows)."""
@@ -90,7 +91,7 @@ class Grower:
 
     def filled(self, flow: Flow, feature: int) -> Array:
         """The feature's values at a node, with gaps filled in if the learner does that."""
-        values: Array = self.X[flow.rows, feature]
+        values: Array = self._columns[feature].take(flow.rows)
         if not self.gaps[feature] or self.learner.missing not in ("common", "class"):
             return values
         known, y = ~np.isnan(values), self.y[flow.rows]
@@ -135,7 +136,7 @@ class Grower:
         """Put a new leaf in line to be split, or mark it with the reason that it will not be."""
         verdict = self._verdict(leaf, len(path))
         if isinstance(verdict, str):
-            return replace(leaf, stop=verdict)
+            return leaf.collapsed(verdict)
         removed = verdict.gain * leaf.size / (self._total * self._root_impurity)
         heapq.heappush(self._waiting, (-round(float(removed), 10), path, verdict))
         return leaf
@@ -191,9 +192,7 @@ class Grower:
         if len(node.validation.rows):
             validation, stayed = fork.divide(self.X, node.validation)
         children = tuple(map(self._leaf, training, validation))
-        return replace(
-            node, fork=fork, children=children, stayed_loss=self.loss(node.value, stayed), stop=""
-        )
+        return node.forked(fork, children, self.loss(node.value, stayed))
 
     def _by_hand(self, move: Move) -> Candidate | None:
         node, feature = self.root.at(move.path), move.feature
@@ -220,15 +219,18 @@ class Grower:
     def _split(self, path: Path, chosen: Candidate, step: int) -> None:
         node = self._forked(self.root.at(path) or self.root, chosen, step)
         children = (self._queued((*path, way), child) for way, child in enumerate(node.children))
-        self.root = self.root.with_node(path, replace(node, children=tuple(children)))
+        node = node.forked(node.fork, tuple(children), node.stayed_loss)
+        self.root = self.root.with_node(path, node)
 
     def regrow(self, before: "Grower") -> None:
         """Grow the whole tree at once, keeping each subtree of `before` whose rows did not change.
 
         A dragged point alters only the nodes on its path.
         """
-        changed = (before.X != self.X).any(axis=1) | (before.y != self.y)
-        changed |= (before.ranges != self.ranges).any()  # bins depend on the ranges
+        changed = before.y != self.y
+        changed[np.flatnonzero(before.X != self.X) // self.X.shape[1]] = True
+        if self.learner.bins_by_range and (before.ranges != self.ranges).any():
+            changed[:] = True
 
         def grown(leaf: Node, old: Node | None, depth: int) -> Node:
             rows = leaf.training.rows
@@ -236,10 +238,10 @@ class Grower:
                 return old
             verdict = self._verdict(leaf, depth) if depth else first
             if isinstance(verdict, str):
-                return replace(leaf, stop=verdict)
+                return leaf.collapsed(verdict)
             node, olds = self._forked(leaf, verdict, depth + 1), iter(old.children if old else ())
             children = (grown(child, next(olds, None), depth + 1) for child in node.children)
-            return replace(node, children=tuple(children))
+            return node.forked(node.fork, tuple(children), node.stayed_loss)
 
         first = self._waiting.pop()[2] if self._waiting else self.root.stop
         self.root = grown(self.root, before.root, 0)

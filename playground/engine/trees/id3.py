@@ -22,6 +22,8 @@ class ID3(TreeLearner):
     )  # fmt: skip
     significance: float | None = chance_setting()
 
+    bins_by_range = True
+
     def search(
         self, grower: Grower, feature: int, values: Array, tallies: Array, impurity: float
     ) -> Candidate | None:

@@ -15,7 +15,8 @@ TIE = 1e-10  # gains closer than this share of the node's impurity are equal
 
 
 def _shares(tally: Array) -> Array:
-    return np.asarray(tally[1:] / np.maximum(tally[0], TINY))
+    shares: Array = tally[1:] / np.maximum(tally[0], TINY)
+    return shares
 
 
 def entropy(tally: Array) -> Array:
@@ -47,11 +48,15 @@ IMPURITIES: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def gain(criterion: str, branches: Array) -> Array:
-    """A node's impurity less the weighted mean of its branches'. They lie along the second axis."""
-    impurity, node = IMPURITIES[criterion], branches.sum(axis=1)
-    after = (branches[0] * impurity(branches)).sum(axis=0) / node[0]
-    return np.asarray(np.maximum(impurity(node) - after, 0.0))
+def gain(criterion: str, branches: Array, before: float | None = None) -> Array:
+    """A node's impurity less the weighted mean of its branches'. They lie along the second axis.
+
+    `before` is the node's impurity, if that is known.
+    """
+    impurity, sizes = IMPURITIES[criterion], branches[0]
+    after = (sizes * impurity(branches)).sum(axis=0) / sizes.sum(axis=0)
+    whole = impurity(branches.sum(axis=1)) if before is None else before
+    return np.asarray(np.maximum(whole - after, 0.0))
 
 
 def chi_squared_p(counts: Array) -> float:

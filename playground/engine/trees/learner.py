@@ -24,9 +24,10 @@ from playground.engine.base import (
 from playground.engine.errors import InputError
 from playground.engine.settings import setting
 from playground.engine.trees.grower import DEEPEST, NO_ROWS, Grower, Move
+from playground.engine.trees.impurity import TIE
 from playground.engine.trees.pruning import reduced_error
 from playground.engine.trees.rules import Dropped, Rule, first_rule
-from playground.engine.trees.splits import Candidate, first_best
+from playground.engine.trees.splits import Candidate
 from playground.engine.trees.tree import Flow, Node, Path
 
 Phase = Literal["start", "split", "collapse", "prune", "rules", "done"]
@@ -53,10 +54,14 @@ class Tree(Model):
 
     def answers(self, X: ArrayLike) -> Array:
         """Class shares, shape (points, classes), or means, shape (points, 1)."""
+        X, grower = as_rows(X), self.grower
         if self.rules:
             values = np.array([rule.value for rule in self.rules])
-            return np.asarray(values[first_rule(self.rules, as_rows(X))])
-        return self.root.answers(as_rows(X))
+            return np.asarray(values[first_rule(self.rules, X)])
+        whole = len(X) == len(self.root.training.rows) and not grower.gaps.any()
+        if whole and np.array_equal(X, grower.X):
+            return self.root.own_answers()
+        return self.root.answers(X)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -126,6 +131,7 @@ class TreeLearner(Algorithm[Tree]):
 
     task = Task.CLASSIFY
     takes_weights = takes_categories = takes_missing = takes_start = True
+    bins_by_range = False  # whether a node's cuts depend on the ranges of the whole table
 
     @property
     def max_points(self) -> int | None:
@@ -155,7 +161,8 @@ class TreeLearner(Algorithm[Tree]):
     def choose(self, candidates: list[Candidate], impurity: float) -> Candidate | None:
         if not candidates:
             return None
-        return candidates[first_best(np.array([each.score for each in candidates]), impurity)]
+        least = max(each.score for each in candidates) - TIE * impurity
+        return next((each for each in candidates if each.score >= least), candidates[0])
 
     def next_cut(self, grower: Grower) -> tuple[Path, float] | None:
         if self.pruning == "reduced-error" and grower.validates:

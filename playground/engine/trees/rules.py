@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,13 @@ class Condition(NamedTuple):
         return np.asarray(self.split.branch_of(X[:, self.split.feature]) == self.way)
 
 
+def _meeting(conditions: tuple[Condition, ...], X: Array) -> Array:
+    covered = np.ones(len(X), dtype=bool)
+    for condition in conditions:
+        covered &= condition.holds(X)
+    return covered
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Rule:
     conditions: tuple[Condition, ...]
@@ -29,10 +37,7 @@ class Rule:
     leaf: Path | None  # None for the default rule
 
     def covers(self, X: Array) -> Array:
-        covered = np.ones(len(X), dtype=bool)
-        for condition in self.conditions:
-            covered &= condition.holds(X)
-        return covered
+        return _meeting(self.conditions, X)
 
     @property
     def value(self) -> Array:
@@ -48,6 +53,7 @@ class Dropped(NamedTuple):
     after: Rule
 
 
+@lru_cache(maxsize=4096)
 def pessimistic_error(mistakes: float, covered: float, confidence: float) -> float:
     """The error rate at which so few mistakes would have only this chance."""
     from scipy.special import betaincinv
@@ -57,16 +63,34 @@ def pessimistic_error(mistakes: float, covered: float, confidence: float) -> flo
     return float(betaincinv(mistakes + 1, covered - mistakes, 1 - confidence))
 
 
+def _met(
+    above: dict[object, Condition], node: Node, way: int, depth: int
+) -> dict[object, Condition]:
+    """With the test that leads down this branch. It replaces a threshold that it tightens."""
+    if node.fork is None:
+        return above
+    split = node.fork.split
+    return above | {(split.feature, way) if len(split.cuts) == 1 else depth: Condition(split, way)}
+
+
 def conditions_of(root: Node, path: Path) -> tuple[Condition, ...]:
-    """The tests on the way to a node, less the thresholds that a later one tightens."""
+    """The tests on the way to a node."""
     found: dict[object, Condition] = {}
     node = root
     for depth, way in enumerate(path):
-        if node.fork is not None:
-            split = node.fork.split
-            found[(split.feature, way) if len(split.cuts) == 1 else depth] = Condition(split, way)
-        node = node.children[way]
+        found, node = _met(found, node, way, depth), node.children[way]
     return tuple(found.values())
+
+
+def _leaves(root: Node) -> Iterator[tuple[Path, Node, tuple[Condition, ...]]]:
+    """From left to right, each with its `conditions_of`."""
+    stack: list[tuple[Path, Node, dict[object, Condition]]] = [((), root, {})]
+    while stack:
+        path, node, found = stack.pop()
+        if not node.children:
+            yield path, node, tuple(found.values())
+        for way in reversed(range(len(node.children))):
+            stack.append(((*path, way), node.children[way], _met(found, node, way, len(path))))
 
 
 def first_rule(rules: tuple[Rule, ...], X: Array) -> Array:
@@ -85,24 +109,21 @@ class RuleSet:
         rows, self._weights = root.training
         self._X, self._y = grower.X[rows], grower.y[rows]
         self._root, self._confidence = root, confidence
-        self._rules = [
-            self._judged(conditions_of(root, path), int(node.value.argmax()), path)
-            for path, node in root.walk()
-            if not node.children
-        ]
-        self._covering = sum(rule.covers(self._X).astype(int) for rule in self._rules)
+        self._rules: list[Rule] = []
+        self._covering = np.zeros(len(rows), dtype=int)
+        gaps = grower.gaps.any()
+        for path, node, conditions in _leaves(root):
+            # Without gaps, a leaf's rule covers exactly the leaf's rows.
+            covered = _meeting(conditions, self._X) if gaps else rows.searchsorted(node.training[0])
+            self._rules.append(self._judged(conditions, int(node.value.argmax()), path, covered))
+            self._covering[covered] += 1
 
     def _judged(
-        self,
-        conditions: tuple[Condition, ...],
-        label: int,
-        leaf: Path | None,
-        covered: Array | None = None,
+        self, conditions: tuple[Condition, ...], label: int, leaf: Path | None, covered: Array
     ) -> Rule:
-        if covered is None:
-            covered = Rule(conditions, label, self._root.value, 1.0, leaf).covers(self._X)
         counts = np.bincount(self._y[covered], self._weights[covered], len(self._root.value))
-        error = pessimistic_error(counts.sum() - counts[label], counts.sum(), self._confidence)
+        size = float(counts.sum())
+        error = pessimistic_error(size - float(counts[label]), size, self._confidence)
         return Rule(conditions, label, counts, error, leaf)
 
     def ordered(self) -> tuple[Rule, ...]:

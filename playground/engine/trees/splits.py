@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.engine.base import Array
-from playground.engine.trees.impurity import TIE, gain
+from playground.engine.trees.impurity import IMPURITIES, TIE, gain
 from playground.engine.trees.tree import UNSEEN, Flow, Split, Surrogate, midpoint
 
 MOST_LEVELS_TRIED_IN_FULL = 10
 ROUNDING = 1e-9
+CUTS_AT_ONCE = 4096  # few enough that their tallies stay in the cache
 
 
 class Candidate(NamedTuple):
@@ -32,32 +33,51 @@ def first_best(scores: Array, scale: float) -> int:
     return int((scores >= scores.max() - TIE * scale).argmax())
 
 
+def stable_order(values: Array) -> Array:
+    """A stable argsort. Without ties the unstable one is the same, and several times faster."""
+    if len(values) > 256:
+        order = values.argsort()
+        if np.diff(values.take(order)).all():
+            return order
+    return values.argsort(kind="stable")
+
+
 def tally_by(codes: Array, tallies: Array, levels: int = 0) -> Array:
     return np.array([np.bincount(codes, row, levels) for row in tallies])
 
 
-def _two_ways(left: Array, total: Array, min_leaf: float) -> tuple[Array, Array]:
-    """Tallies of shape (tally, 2, splits), and which splits leave both sides large enough."""
+def _two_ways(left: Array, total: Array) -> Array:
+    """Tallies of shape (tally, 2, splits)."""
     branches = np.empty((len(left), 2, left.shape[1]))
     branches[:, 0], branches[:, 1] = left, total[:, None] - left
-    return branches, np.minimum(*branches[0]) >= min_leaf - ROUNDING
+    return branches
+
+
+def _large_enough(left: Array, total: Array, min_leaf: float) -> Array:
+    """Which splits leave enough rows on both sides."""
+    return np.asarray(np.minimum(left[0], total[0] - left[0]) >= min_leaf - ROUNDING)
 
 
 def best_threshold(
     feature: int, values: Array, tallies: Array, criterion: str, min_leaf: float, scale: float
 ) -> Candidate | None:
     """Sort the rows, and try a cut between every two different neighbors."""
-    order = values.argsort(kind="stable")
-    values, running = values[order], tallies.take(order, axis=1).cumsum(axis=1)
-    branches, allowed = _two_ways(running[:, :-1], running[:, -1], min_leaf)
-    places = (allowed & (values[1:] > values[:-1])).nonzero()[0]
+    order = stable_order(values)
+    values, running = values.take(order), tallies.take(order, axis=1).cumsum(axis=1)
+    left, total, low, high = running[:, :-1], running[:, -1], values[:-1], values[1:]
+    places = (_large_enough(left, total, min_leaf) & (high > low)).nonzero()[0]
     if not len(places):
         return None
-    gains = gain(criterion, branches.take(places, axis=2))
-    low, high, best = values[places], values[places + 1], first_best(gains, scale)
-    cut, edge = midpoint(low[best], high[best])
-    split = Split(feature, (0, 1), (float(cut),), (float(edge),))
-    return Candidate(split, gains[best], branches[:, :, places[best]], gains, (low + high) / 2)
+    if len(places) < len(low):
+        left, low, high = left.take(places, axis=1), low.take(places), high.take(places)
+    gains, before = np.empty(len(places)), float(IMPURITIES[criterion](total))
+    for start in range(0, len(places), CUTS_AT_ONCE):
+        part = slice(start, start + CUTS_AT_ONCE)
+        gains[part] = gain(criterion, _two_ways(left[:, part], total), before)
+    best = first_best(gains, scale)
+    cut, edge = midpoint(float(low[best]), float(high[best]))
+    split, tally = Split(feature, (0, 1), (cut,), (edge,)), _two_ways(left[:, best, None], total)
+    return Candidate(split, gains[best], tally[:, :, 0], gains, (low + high) / 2)
 
 
 def best_subset(
@@ -80,7 +100,8 @@ def best_subset(
         keys = table[1 : 2 if criterion == "variance" else None, present] / table[0, present]
         orders = present[keys.argsort(axis=1, kind="stable")]
         left = table[:, orders].cumsum(axis=2)[:, :, :-1].reshape(len(table), -1)
-    branches, allowed = _two_ways(left, table.sum(axis=1), min_leaf)
+    total = table.sum(axis=1)
+    branches, allowed = _two_ways(left, total), _large_enough(left, total, min_leaf)
     if not allowed.any():
         return None
     gains = gain(criterion, branches[:, :, allowed])

@@ -1,9 +1,10 @@
 """A decision tree as a value, and how rows find their way down it."""
 
+import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,12 +14,20 @@ Path: TypeAlias = tuple[int, ...]  # the branch taken at each level; the root is
 UNSEEN, MISSING = -1, -2
 
 
-def midpoint(low: Any, high: Any) -> tuple[Any, Any]:
+def midpoint(low: float, high: float) -> tuple[float, float]:
     """The cut halfway between two values, and the least value that reaches it despite rounding."""
     gap = high - low
     cut = low + gap / 2
+    slack = min(gap / 4, 1e-9 * gap + 4 * math.ulp(cut))
+    return cut, max(cut - slack, math.nextafter(low, high))
+
+
+def midpoint_edges(low: Array, high: Array) -> Array:
+    """The second of `midpoint`'s results, for many pairs at once."""
+    gap = high - low
+    cut = low + gap / 2
     slack = np.minimum(gap / 4, 1e-9 * gap + 4 * np.spacing(np.abs(cut)))
-    return cut, np.maximum(cut - slack, np.nextafter(low, high))
+    return np.asarray(np.maximum(cut - slack, np.nextafter(low, high)))
 
 
 class Split(NamedTuple):
@@ -124,10 +133,19 @@ class Node:
             return new
         children = list(self.children)
         children[path[0]] = children[path[0]].with_node(path[1:], new)
-        return replace(self, children=tuple(children))
+        return self.forked(self.fork, tuple(children), self.stayed_loss)
+
+    def forked(self, fork: Fork | None, children: tuple["Node", ...], stayed_loss: float) -> "Node":
+        return Node(*self._rows, "", fork, children, stayed_loss)
 
     def collapsed(self, why: str) -> "Node":
-        return replace(self, fork=None, children=(), stop=why)
+        return Node(*self._rows, why)
+
+    @property
+    def _rows(self) -> tuple[Flow, float, Array, float, Flow, float]:
+        """The fields that depend only on which rows reach it."""
+        own = self.training, self.size, self.value, self.impurity
+        return *own, self.validation, self.validation_loss
 
     def walk(self, path: Path = ()) -> Iterator[tuple[Path, "Node"]]:
         """Every node from this one down, each before its children."""
@@ -137,9 +155,24 @@ class Node:
             yield path, node
             stack += [((*path, way), child) for way, child in enumerate(node.children)][::-1]
 
+    def nodes(self) -> list["Node"]:
+        """Those of `walk`, a level at a time. Without the paths it is several times faster."""
+        found = [self]
+        for node in found:  # which grows meanwhile
+            found += node.children
+        return found
+
     @property
     def leaves(self) -> int:
-        return sum(child.leaves for child in self.children) or 1
+        return sum([not node.children for node in self.nodes()])
+
+    @property
+    def depth(self) -> int:
+        """Of its deepest leaf, counted from itself."""
+        depth, level = 0, [self]
+        while level := [child for node in level for child in node.children]:
+            depth += 1
+        return depth
 
     @property
     def subtree_validation_loss(self) -> float:
@@ -171,6 +204,14 @@ class Node:
         for _, node, (rows, weights) in self.descend(X):
             answers[rows] += weights[:, None] * node.value
         return answers
+
+    def own_answers(self) -> Array:
+        """`answers` for the rows that it was grown on, if each is in exactly one leaf."""
+        leaves = [node for node in self.nodes() if not node.children]
+        rows = [leaf.training.rows for leaf in leaves]
+        leaf_of = np.empty(len(self.training.rows), dtype=int)
+        leaf_of[np.concatenate(rows)] = np.arange(len(rows)).repeat([len(each) for each in rows])
+        return np.array([leaf.value for leaf in leaves]).take(leaf_of, axis=0)
 
     def _answer_whole_rows(self, X: Array, rows: Array, answers: Array) -> None:
         """Without missing values no row is shared out, so there are no weights to carry."""

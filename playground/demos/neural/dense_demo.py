@@ -65,7 +65,8 @@ class DenseDemo(Demo[A, M]):
     def steps(self, fit: Fit[A], warm: M | None = None) -> Iterator[M]:
         """During a drag, each move of the hand trains a few epochs more."""
         fit.memos["warm"] = warm is not None
-        return islice(super().steps(fit, warm), None if warm is None else 1 + PREVIEW_EPOCHS)
+        steps = super().steps(fit, warm)
+        return steps if warm is None else islice(steps, 1, 1 + PREVIEW_EPOCHS)
 
     def intervene(self, fit: Fit[A], model: M, change: Intervention) -> M:
         if change.name != TRAIN_ON:

@@ -22,6 +22,7 @@ class InputFeatures:
         return features * (self.plain + self.squares + self.sines) + pairs * self.products
 
     def of(self, X: ArrayLike) -> Array:
+        """Stored by column, as arithmetic along short rows is slow."""
         X = as_rows(X)
         columns = [X] if self.plain else []
         if self.squares:
@@ -31,7 +32,7 @@ class InputFeatures:
             columns.append(X[:, first] * X[:, second])
         if self.sines:
             columns.append(np.sin(X))
-        return columns[0] if len(columns) == 1 else np.hstack(columns)
+        return np.asfortranarray(columns[0] if len(columns) == 1 else np.hstack(columns))
 
     def names(self, names: Sequence[str]) -> list[str]:
         return [

@@ -44,7 +44,8 @@ class Dense(Layer):
 
     def forward(self, x: Array, weights: Sequence[Array] = (), rng: Rng | None = None) -> Pass:
         W, b = weights
-        y = x @ W
+        # The same product either way, but a table that is stored by column stays so.
+        y = (W.T @ x.T).T if x.strides[0] <= x.strides[1] else x @ W
         y += b
         return y, lambda dy: (dy @ W.T, x.T @ dy, dy.sum(axis=0))
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from playground.engine.base import Algorithm, Array, Model, Rng
 from playground.engine.errors import InputError
+from playground.engine.neural.dense_epoch import DenseEpochs
 from playground.engine.neural.features import InputFeatures
 from playground.engine.neural.layers import ACTIVATION_NAMES, ACTIVATIONS, Dense, Dropout, Layer
 from playground.engine.neural.losses import Loss, Penalty, hold_to_norm
@@ -184,9 +185,12 @@ class DenseTraining(Algorithm[M]):
         if model.epoch >= limit:
             limit = model.epoch + self.epochs
         lowest, lowest_at = loss + price, model.epoch
+        fast = None
+        if self.max_norm is None and DenseEpochs.suits(network):
+            fast = DenseEpochs(network, x, t, model.criterion, penalty, self.batch_size)
         while model.status in ("start", "running"):
             with np.errstate(all="ignore"):
-                weights, memory = self._epoch(model, x, t, penalty)
+                weights, memory = self._epoch(model, x, t, penalty, fast)
                 loss, price = scored(weights)
             if has_diverged(loss, model.first_loss, weights):
                 yield replace(model, status="diverged", notes=(DIVERGED, *_scale_notes(x)))
@@ -208,13 +212,17 @@ class DenseTraining(Algorithm[M]):
             )  # fmt: skip
             yield model
 
-    def _epoch(self, model: M, x: Array, t: Array, penalty: Penalty) -> tuple[Array, Memory]:
+    def _epoch(
+        self, model: M, x: Array, t: Array, penalty: Penalty, fast: DenseEpochs | None
+    ) -> tuple[Array, Memory]:
         """One pass over the points in a new order, with an update after each batch."""
         rng = np.random.default_rng([model.seed, model.epoch])
         optimizer = Optimizer(self.optimizer, self.learning_rate)
+        order = rng.permutation(len(x))
+        if fast is not None:
+            return fast.epoch(model.weights, model.memory, optimizer, order)
         weights, memory = model.weights.copy(), model.memory
         parts = model.network.split(weights)
-        order = rng.permutation(len(x))
         # Batches of nearly equal size: a short last one would be a jolt.
         batches = -(-len(x) // self.batch_size)
         for batch in range(batches):

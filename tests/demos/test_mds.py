@@ -72,3 +72,12 @@ def test_a_dragged_point_is_pulled_back(user, data):
     assert np.allclose(user.on("places", 7), there, atol=1.5)
     assert float(user.key("End").stat("stress")) == pytest.approx(best, abs=2e-4)
     assert "on the map" in user.hover(user.on("pairs", 0, "shepard"), "shepard").sentence
+
+
+@pytest.mark.parametrize("features", [1, 2, 5])
+@pytest.mark.parametrize("kind", [*KINDS, {"method": "classical"}])
+def test_points_give_the_map_of_their_distances(features, kind):
+    rows = 100 + np.random.default_rng(2).normal(size=(25, features))
+    algorithm = MDS(max_iterations=3, **kind)
+    *_, given = algorithm.steps_from_distances(squareform(pdist(rows)))
+    assert np.allclose(algorithm.fit(rows).embedding, given.embedding, atol=1e-6)

@@ -4,16 +4,17 @@ SMACOF lowers the raw stress Σ (d̂ − d)² by two moves, neither of which can
 transform moves the points. Then the targets d̂, a rising function of δ, are refitted to the map.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.engine.base import Algorithm, Array, Model, Rng, Task, seeded, training_rows
-from playground.engine.distances import minkowski_distances
-from playground.engine.projection.scaling import classical_scaling
+from playground.engine.distances import in_blocks
+from playground.engine.projection.scaling import classical_scaling, principal_coordinates
 from playground.engine.settings import setting
 
 KNOTS = 400
@@ -100,28 +101,48 @@ class MDS(Algorithm[MDSModel]):
         self, X: ArrayLike, y: Any = None, rng: Rng | None = None, start: MDSModel | None = None
     ) -> Iterator[MDSModel]:
         """From the Euclidean distances between X's rows."""
+        from scipy.spatial.distance import pdist
+
         X = training_rows(X, at_least=2)
-        return self.steps_from_distances(minkowski_distances(X, X), rng, start)
+        return self._smacof(pdist(X), len(X), lambda: principal_coordinates(X), rng, start)
 
     def steps_from_distances(
         self, D: ArrayLike, rng: Rng | None = None, start: MDSModel | None = None
     ) -> Iterator[MDSModel]:
         """From a symmetric matrix."""
-        from scipy.spatial.distance import pdist, squareform
+        from scipy.spatial.distance import squareform
 
-        D = training_rows(D, at_least=2)
-        unit = float(D.max()) or 1.0
-        given = squareform(D, checks=False) / unit
-        knots = np.argsort(given, kind="stable")
-        knots = knots[np.linspace(0, len(given) - 1, min(len(given), KNOTS)).astype(int)]
+        matrix = training_rows(D, at_least=2)
+        given = squareform(matrix, checks=False)
+        return self._smacof(given, len(matrix), lambda: classical_scaling(matrix), rng, start)
+
+    def _smacof(
+        self,
+        given: Array,
+        count: int,
+        classical: Callable[[], Array],
+        rng: Rng | None,
+        start: MDSModel | None,
+    ) -> Iterator[MDSModel]:
+        """`given` holds a distance for each pair of `count` points."""
+        from scipy.spatial.distance import pdist
+
+        unit = float(given.max()) or 1.0
+        given /= unit
+        ranks = np.linspace(0, len(given) - 1, min(len(given), KNOTS)).astype(int)
+        at_knots = np.sort(given)[ranks]
+        knots = cache(lambda: np.argsort(given, kind="stable")[ranks])  # only a fitted δ needs them
 
         def model(points: Array, distances: Array, fitted: Array, **state: Any) -> MDSModel:
-            size, misfit = distances @ distances, ((fitted - distances) ** 2).sum()
-            function = np.column_stack([given[knots], fitted[knots]])
+            size, misfit = distances @ distances, _squared_gap(fitted, distances)
+            raw, values = misfit, at_knots
+            if fitted is not given:
+                raw, values = _squared_gap(_rescaled(fitted, given), distances), fitted[knots()]
+            function = np.column_stack([at_knots, values])
             return MDSModel(
                 embedding=unit * points,
                 stress=float(np.sqrt(misfit / size)) if size else None,
-                raw_stress=unit**2 * float(((_rescaled(fitted, given) - distances) ** 2).sum()),
+                raw_stress=unit**2 * raw,
                 function=unit * function[np.lexsort(function.T[::-1])],
                 **state,
             )
@@ -129,15 +150,15 @@ class MDS(Algorithm[MDSModel]):
         if start is not None:
             points = start.embedding / unit
         elif self.init == "random" and self.method != "classical":
-            points = seeded(rng).uniform(-0.35, 0.35, (len(D), 2))
+            points = seeded(rng).uniform(-0.35, 0.35, (count, 2))
         else:
-            points = classical_scaling(D) / unit
+            points = classical() / unit
         distances, fitted, power = pdist(points), given, 1.0
         solved = self.method == "classical" or not given.any()
         if start is not None or not solved:
             yield (last := model(points, distances, fitted))
         if solved:
-            points = classical_scaling(D) / unit
+            points = classical() / unit
             yield model(points, pdist(points), given, converged=True)
             return
 
@@ -160,6 +181,14 @@ class MDS(Algorithm[MDSModel]):
         return (linear_fit(given, distances) if self.transform == "linear" else given), power
 
 
+def _squared_gap(a: Array, b: Array) -> float:
+    """‖a − b‖², a block at a time so that the differences stay in the cache."""
+    gaps = (a[part] - b[part] for part in in_blocks(len(a), 1, 30_000))
+    return float(sum(gap @ gap for gap in gaps))
+
+
 def _rescaled(fitted: Array, given: Array) -> Array:
     """Held to a fixed size, or the map and its targets could shrink to nothing together."""
+    if fitted is given:
+        return given
     return np.asarray(fitted * np.sqrt((given @ given) / (fitted @ fitted or 1.0)))

@@ -28,6 +28,22 @@ def classical_scaling(D: Array, dimensions: int = 2) -> Array:
         values, vectors = eigsh(B, dimensions, which="LA", v0=np.cos(np.arange(len(D))))
     else:
         values, vectors = np.linalg.eigh(B)
-    values, vectors = values[::-1][:dimensions], vectors.T[::-1][:dimensions]
+    return _coordinates(values[::-1], vectors.T[::-1], unit, dimensions)
+
+
+def principal_coordinates(X: Array, dimensions: int = 2) -> Array:
+    """`classical_scaling` of the Euclidean distances between X's rows, without forming them.
+
+    B is then the centered X times its transpose, so its eigenvectors are X's singular vectors.
+    """
+    centered = (X - X[0]) - (X - X[0]).mean(axis=0)
+    unit = float(np.abs(centered).max()) or 1.0
+    vectors, lengths, _ = np.linalg.svd(centered / unit, full_matrices=False)
+    return _coordinates(lengths**2, vectors.T, unit, dimensions)
+
+
+def _coordinates(values: Array, vectors: Array, unit: float, dimensions: int) -> Array:
+    """From B's eigenvalues, largest first, and an eigenvector in each row."""
+    values, vectors = values[:dimensions], vectors[:dimensions]
     lengths = np.sqrt(np.where(values > 1e-12 * values[0], values, 0))
     return np.pad(unit * lengths * signed(vectors).T, ((0, 0), (0, dimensions - len(values))))

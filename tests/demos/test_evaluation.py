@@ -8,9 +8,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from playground.document.state import View
-from playground.engine import BiasVariance, CrossValidation, LeastSquares
+from playground.engine import (
+    BiasVariance,
+    CrossValidation,
+    LeastSquares,
+    NeuralRegression,
+    RandomForest,
+)
+from playground.engine.evaluation.judging import Trainer
 from tests.driver import wait
-from tests.support import document, drawing, points, result
+from tests.support import document, drawing, mark, points, result
 
 rng = np.random.default_rng(0)
 x = rng.uniform(-2, 2, 25)
@@ -149,3 +156,27 @@ def test_a_long_evaluation_streams_and_can_be_stopped(user):
     timeline.stop_button.click()
     assert user.settle().figure.halted and 1 <= user.figure.steps < 3000
     assert "stopped" in timeline.counter.text() and user.stat("mean accuracy")
+
+
+def test_overfitting_lowers_its_usual_degree_for_a_wide_table():
+    rows = np.random.default_rng(1).normal(size=(40, 10))
+    table = points(rows, rows[:, 0] + rows[:, 1], range(10))
+    doc = document("overfitting", replace(table, features=tuple(table.names[:10])))
+    seen = drawing(doc, panels=["against-setting", "against-size"])
+    panels, train = seen.whole().panels, seen.scene.data.train
+    assert "10 features, so degree 3 is fitted" in " ".join(panels["canvas"].notes)
+    cubic = LeastSquares(degree=3).fit(train.X, train.y)
+    assert np.array_equal(seen.scene.model.predict(rows), cubic.predict(rows))
+    assert mark(panels["against-setting"], "cursor").xy[0, 0] == 3
+    assert np.isfinite(mark(panels["against-size"], "held out").xy).all()
+
+
+@pytest.mark.parametrize(
+    "algorithm", [RandomForest(trees=3, predicts="numbers"), NeuralRegression(epochs=2)]
+)
+def test_a_trainer_draws_and_spawns_what_its_generator_would_every_time(algorithm):
+    generator = np.random.default_rng(4).spawn(2)[1]
+    generator.spawn(1)
+    generator.random()
+    fits = [Trainer(algorithm, generator).fit(x, y).predict(x) for _ in range(2)]
+    assert np.array_equal(fits, [algorithm.fit(x, y, generator).predict(x)] * 2)

@@ -33,6 +33,7 @@ from playground.figure.text import count, number
 SampleScene = Scene[BiasVariance, Decomposition]
 PARTS = {"noise": "neutral", "bias_squared": class_color(1), "variance": class_color(0)}
 MOST_GHOSTS, COMPLEXITIES = 30, 11
+PREVIEW_SPACING = 10  # pixels
 
 
 class MeanCurve:
@@ -62,6 +63,15 @@ def _names(step: Decomposition) -> dict[str, str]:
     if step.noise is None:
         return {"bias_squared": "bias² + noise", "variance": "variance"}
     return {"noise": "noise", "bias_squared": "bias²", "variance": "variance"}
+
+
+def _ghost(scene: SampleScene, fitted: Any) -> Array:
+    """During a drag the many curves get fewer corners, which are quicker to find and to paint."""
+    if not scene.preview or scene.algorithm.task is not Task.REGRESS:
+        return outline(scene, fitted)
+    view, xs = scene.view, scene.view.xs(PREVIEW_SPACING)
+    ys = np.ravel(fitted.predict(scene.cached("ghost X", lambda: scene.data.along(xs))))
+    return curve(xs, ys.clip(view.y0 - 1e6 * view.pixel[1], view.y1 + 1e6 * view.pixel[1]))
 
 
 @lru_cache(maxsize=2)
@@ -108,9 +118,9 @@ class BiasVarianceDemo(EvaluationDemo[BiasVariance, Decomposition]):
         regresses = scene.algorithm.task is Task.REGRESS
         most = MOST_GHOSTS if regresses or not scene.preview else 3
         for index in range(max(0, len(fits) - most), len(fits)):
-            key = ("ghost", index, scene.view, repr(scene.options))
-            xy = scene.fit.memo(key, partial(outline, scene, fits[index]))
-            newest = index == len(fits) - 1 and not scene.at_end
+            key = ("ghost", index, scene.view, repr(scene.options), scene.preview)
+            xy = scene.fit.memo(key, partial(_ghost, scene, fits[index]))
+            newest = index == len(fits) - 1 and not (scene.at_end or scene.preview)
             ghost = Lines(
                 f"ghost {index}",
                 xy,
@@ -221,7 +231,7 @@ class BiasVarianceDemo(EvaluationDemo[BiasVariance, Decomposition]):
                 below = above
             marks += [
                 Lines("total", curve(xs, below), label="total"),
-                *setting_cursor(scene, declared),
+                *setting_cursor(declared, scene.algorithm.model),
             ]
             progress = (("fitted", f"{len(found)} of {len(values)}"),) * (len(found) < len(values))
             yield Plot(

@@ -54,7 +54,7 @@ class OverfittingOptions(VaryOptions):
 
 
 def _experiment(scene: FitScene) -> Experiment:
-    data, model = scene.data, scene.algorithm.model
+    data, model = scene.data, scene.algorithm.model_for(scene.data.train.X)
     trainer = Trainer(model, scene.fit.rng("fit"), data.categorical)
     X, y = data.train.X, data.train.y
     if len(data.test):
@@ -75,7 +75,7 @@ def _known_errors(*rows: bytes | int) -> dict[Any, Errors]:
 def _errors(scene: FitScene, trial: Experiment, **settings: Any) -> Work[Errors]:
     arrays = (trial.X, trial.y, trial.X_test, trial.y_test)
     known = _known_errors(scene.fit.seed, *(array.tobytes() for array in arrays))
-    key = repr(replace(scene.algorithm.model, **settings))
+    key = repr(replace(trial.trainer.algorithm, **settings))
     if key not in known:
         known[key] = yield from trial.errors(**settings)
     return known[key]
@@ -164,9 +164,8 @@ class OverfittingDemo(EvaluationDemo[Overfitting, Judged]):
         values, errors = values_along(declared, CURVE_VALUES), []
         for value in values:
             errors.append((yield from _errors(scene, trial, **{declared.name: value})))
-            yield _error_plot(
-                scene, setting_axis(declared), values, errors, setting_cursor(scene, declared)
-            )
+            cursor = setting_cursor(declared, trial.trainer.algorithm)
+            yield _error_plot(scene, setting_axis(declared), values, errors, cursor)
 
     @panel("Error against points", span=2)
     def against_size(self, scene: FitScene) -> Iterator[Panel | None]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from playground.demos.demo import Demo
 from playground.demos.scene import AnyScene, Fit, Scene
-from playground.engine.base import Task
+from playground.engine.base import Algorithm, Task
 from playground.engine.evaluation.judging import (
     Evaluation,
     Judged,
@@ -49,9 +49,9 @@ def setting_axis(declared: Setting) -> Axis:
     return Axis(declared.label, log=declared.log, whole=declared.kind == "int")
 
 
-def setting_cursor(scene: AnyScene, declared: Setting) -> list[Mark]:
+def setting_cursor(declared: Setting, model: Algorithm[Any]) -> list[Mark]:
     """Dragging it sets the model's setting, and so the canvas."""
-    value = getattr(scene.algorithm.model, declared.name)
+    value = getattr(model, declared.name)
     drag = DragSettings(x=f"model.{declared.name}")
     if value is None or (declared.log and value <= 0):
         # "Auto" and 0 have no place on the axis, so the cursor waits at its end.

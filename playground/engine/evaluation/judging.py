@@ -34,6 +34,16 @@ class OnlyClass(Classifier):
         return np.ones((len(as_rows(X)), 1))
 
 
+def _twin(rng: Rng) -> Rng:
+    """A generator that will draw and spawn as this one would. `deepcopy` outlasts a small fit."""
+    bits, seeds = rng.bit_generator, rng.bit_generator.seed_seq
+    if not isinstance(seeds, np.random.SeedSequence):
+        return deepcopy(rng)
+    twin = type(bits)(np.random.SeedSequence(**seeds.state))
+    twin.state = bits.state
+    return np.random.Generator(twin)
+
+
 @dataclass(frozen=True, eq=False)
 class Trainer:
     """Fits with the same random numbers every time, so that only the rows differ."""
@@ -55,7 +65,7 @@ class Trainer:
             if self.categorical and algorithm.takes_categories
             else {}
         )
-        for model in algorithm.steps(X, y, deepcopy(self.rng), **extras):
+        for model in algorithm.steps(X, y, _twin(self.rng), **extras):
             last = model
             yield
         return last if encoder is None else Encoded(last, encoder)

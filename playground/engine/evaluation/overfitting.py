@@ -1,6 +1,7 @@
 """Overfitting: the gap between the error on the points that were fitted and on others."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from playground.engine.base import (
     training_classes,
     training_rows,
 )
+from playground.engine.basis import Polynomial
 from playground.engine.errors import InputError
 from playground.engine.evaluation.judging import Evaluation, Judged, Trainer, Work, error_of, losses
 from playground.engine.preprocessing import column_spreads
@@ -73,6 +75,16 @@ class Overfitting(Evaluation[Judged]):
         min=0, max=2,
     )  # fmt: skip
 
+    def model_for(self, X: Array) -> Algorithm[Any]:
+        """Its model. The usual one gets a lower degree if this table is too wide for its own."""
+        if self.model != USUAL_MODEL:
+            return self.model
+        for degree in range(USUAL_MODEL.degree, 1, -1):
+            with suppress(InputError):
+                Polynomial.of(X, degree, normalized=True)
+                return replace(USUAL_MODEL, degree=degree)
+        return replace(USUAL_MODEL, degree=1)
+
     def steps(
         self,
         X: ArrayLike,
@@ -83,5 +95,12 @@ class Overfitting(Evaluation[Judged]):
         X = training_rows(X, at_least=2, missing=self.takes_missing)
         if self.task is Task.CLASSIFY:
             training_classes(y, len(X))
-        fitted = Trainer(self.model, seeded(rng), categorical).fit(X, np.asarray(y))
-        yield Judged(fitted=fitted, notes=tuple(getattr(fitted, "notes", ())))
+        model: Any = self.model_for(X)
+        fitted = Trainer(model, seeded(rng), categorical).fit(X, np.asarray(y))
+        notes = tuple(getattr(fitted, "notes", ()))
+        if model != self.model:
+            notes += (
+                f"Degree {USUAL_MODEL.degree} makes too many terms of {X.shape[1]:,} features, so "
+                f"degree {model.degree} is fitted.",
+            )
+        yield Judged(fitted=fitted, notes=notes)

@@ -302,11 +302,26 @@ def test_a_start_that_differs_too_much_is_not_mended():
         assert np.array_equal(warm.probabilities(NEW), learner.fit(rows, TWO).probabilities(NEW))
 
 
-@pytest.mark.parametrize("learner", [Voting(), Stacking(), Voting(features="1; 2; 1, 3")])
+@pytest.mark.parametrize(
+    "learner", [Voting(), Voting(features="1; 2; 1, 3"), Stacking(features="1; all")]
+)
 def test_a_warm_vote_or_stack_is_the_cold_one(learner):
     rows = moved(3, [2.5, 0, -2])
     warm = learner.fit(rows, THREE, start=replace(learner, features="all").fit(X, THREE))
     assert np.allclose(warm.outputs(NEW), learner.fit(rows, THREE).outputs(NEW), atol=1e-5)
+
+
+def test_a_warm_stack_refits_its_members_and_gives_moved_rows_their_true_outputs():
+    stacking, row = Stacking(), 3
+    model = before = stacking.fit(X, THREE)
+    for place in NEW[:4]:
+        rows = moved(row, place)
+        (model,), cold = stacking.steps(rows, THREE, start=model), stacking.fit(rows, THREE)
+        assert np.allclose(model.member_outputs(NEW), cold.member_outputs(NEW))
+        assert np.allclose(model.meta_rows[row], cold.meta_rows[row])
+        assert np.flatnonzero((model.meta_rows != before.meta_rows).any(axis=1)).tolist() == [row]
+        refitted = stacking.meta.fit(model.meta_rows, THREE).probabilities(model.meta_rows)
+        assert np.allclose(model.meta.outputs(model.meta_rows), refitted, atol=1e-5)
 
 
 def test_stages_do_not_depend_on_how_many_members_are_stacked_at_once():

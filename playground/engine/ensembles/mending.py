@@ -19,10 +19,9 @@ from playground.engine.ensembles.grove_grower import (
     child_seeds,
     grow_grove,
 )
-from playground.engine.ensembles.team import Sample, joined, training_leaves
+from playground.engine.ensembles.team import MOST_REMEMBERED, Sample, joined, training_leaves
 
 TWIG_LEAVES = 5  # as many as it takes to box in one point on a plane
-MOST_MOVED = 20
 
 
 class Twigs(NamedTuple):
@@ -73,18 +72,10 @@ class Mender:
         grove: Any = joined(self.parts)
         return grove, training_leaves(grove, self.sample), find_twigs(grove, self.sampling)
 
-    def _moved(self, sample: Sample) -> Array | None:
-        own = self.sample
-        alike = (own.X.shape, own.class_count) == (sample.X.shape, sample.class_count)
-        if not alike or any(sample.categorical) or np.isnan(sample.X).any():
-            return None
-        cells = np.flatnonzero(own.X != sample.X)
-        moved = np.union1d(cells // own.X.shape[1], np.flatnonzero(own.y != sample.y))
-        return moved if len(moved) <= MOST_MOVED else None
-
     def mend(self, sample: Sample) -> Grove | None:
-        """The trees for these rows, or None if they differ too much from the fitted ones."""
-        if (moved := self._moved(sample)) is None:
+        """The trees for these rows, or None if they are too many or have changed too much."""
+        moved = sample.few_moved(self.sample) if self.draws.size <= MOST_REMEMBERED else None
+        if moved is None or any(sample.categorical) or np.isnan(sample.X[moved]).any():
             return None
         grove, before, twigs = self._fitted
         reached, drawn = before.copy(), self.draws[:, moved] > 0

@@ -27,16 +27,41 @@ from playground.engine.neighbors.knn import KNN
 from playground.engine.regression.least_squares import LeastSquares
 from playground.engine.settings import setting
 
+MOST_KEPT = 25_000_000  # folds × rows², as a kernel method holds a matrix for each fold
+
 
 def meta_features(outputs: Array) -> Array:
     """Of two classes' probabilities, the second says it all."""
     return outputs[:, 1:] if outputs.shape[1] == 2 else outputs
 
 
+@dataclass(frozen=True, eq=False)
+class Folding:
+    """How a finished stack came by its out-of-fold outputs."""
+
+    algorithm: Algorithm[Any]
+    sample: Sample
+    table: Array
+    fold_of: Array  # for each row
+    blind: tuple[tuple[Member, ...], ...]  # for each member, its fit without each fold
+
+    def table_for(self, sample: Sample) -> Array | None:
+        """With new outputs for the few rows that moved. Their effect on other rows is left out."""
+        if (moved := sample.few_moved(self.sample)) is None:
+            return None
+        table = self.table.copy()
+        for fold in set(self.fold_of[moved].tolist()):
+            rows = moved[self.fold_of[moved] == fold]
+            outputs = (fits[fold].outputs(sample.X[rows]) for fits in self.blind)
+            table[rows] = np.hstack([meta_features(each) for each in outputs])
+        return table
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Stack(Ensemble):
     meta: Member
     meta_rows: Array  # what the meta-learner was fitted to: a row for each training row
+    folding: Folding | None = None  # for a warm start
 
     def member_outputs(self, X: ArrayLike) -> Array:
         return np.hstack([meta_features(each) for each in self.each(as_rows(X))])
@@ -102,33 +127,58 @@ class Stacking(OfMembers[Stack]):
         categorical: Sequence[bool] | None = None,
         start: Stack | None = None,
     ) -> Iterator[Stack]:
-        """From a `start` with all the members, only the whole stack is made."""
+        """If only a few rows moved since `start`, its folds' fits are kept. That is one step."""
         self.check_members()
         sample, rng = Sample.of(self, X, y, categorical), seeded(rng)
         if self.out_of_fold and len(sample.y) < 2:
             raise InputError("Add 2 points or more.")
         columns = member_columns(self.features, len(self.members), sample.X.shape[1])
+        kept = start.folding if start else None
+        table = kept.table_for(sample) if kept and kept.algorithm == self else None
+        if start and table is not None:
+            befores: Any = start.parts
+            fitted = tuple(
+                Member.fit(learner, sample, rng, columns=seen, start=before)
+                for learner, seen, before in zip(self.members, columns, befores, strict=True)
+            )
+            yield self._stack(sample, fitted, table, rng, kept, start.meta)
+            return
+
         groups = sample.y if sample.class_count else np.zeros(len(sample.y))
         folds = list(k_fold(groups, min(self.folds, len(groups)), rng))
-        meta, notes = self._meta_learner()
-        fitted: tuple[Member, ...] = ()
-        table = np.empty((len(sample.y), 0))
-        kinds: tuple[type[Stack], type[Stack]] = ClassStack, MeanStack
-        last_meta = start.meta if start and start.size == len(self.members) else None
+        keeps = self.out_of_fold and len(folds) * len(groups) ** 2 <= MOST_KEPT
+        fitted, table = (), np.empty((len(groups), 0))
+        fold_of, blind = np.zeros(len(groups), dtype=int), list[tuple[Member, ...]]()
         for learner, seen in zip(self.members, columns, strict=True):
             fitted += (Member.fit(learner, sample, rng, columns=seen),)
+            blind.append(())
             if self.out_of_fold:
                 outputs = np.zeros((len(sample.y), sample.class_count or 1))
-                for train, test in folds:
-                    blind = Member.fit(learner, sample, rng, train, seen)
-                    outputs[test] = blind.outputs(sample.X[test])
+                for fold, (train, test) in enumerate(folds):
+                    member = Member.fit(learner, sample, rng, train, seen)
+                    outputs[test], fold_of[test] = member.outputs(sample.X[test]), fold
+                    blind[-1] += (member,) * keeps
             else:
                 outputs = fitted[-1].outputs(sample.X)
             table = np.hstack([table, meta_features(outputs)])
-            if last_meta and len(fitted) < len(self.members):
-                continue
-            stacked = Sample(table, sample.y, sample.classes, (False,) * table.shape[1])
-            yield ensemble(
-                kinds, sample, parts=fitted, size=len(fitted), meta_rows=table, notes=notes,
-                meta=Member.fit(meta, stacked, rng, start=last_meta),
-            )  # fmt: skip
+            whole = keeps and len(fitted) == len(self.members)
+            folding = Folding(self, sample, table, fold_of, tuple(blind)) if whole else None
+            yield self._stack(sample, fitted, table, rng, folding)
+
+    def _stack(
+        self,
+        sample: Sample,
+        fitted: tuple[Member, ...],
+        table: Array,
+        rng: Rng,
+        folding: Folding | None,
+        last_meta: Member | None = None,
+    ) -> Stack:
+        """These members, under a meta-learner fitted to this table of their outputs."""
+        kinds: tuple[type[Stack], type[Stack]] = ClassStack, MeanStack
+        meta, notes = self._meta_learner()
+        stacked = Sample(table, sample.y, sample.classes, (False,) * table.shape[1])
+        return ensemble(
+            kinds, sample, parts=fitted, size=len(fitted), meta_rows=table, folding=folding,
+            meta=Member.fit(meta, stacked, rng, start=last_meta), notes=notes,
+        )  # fmt: skip

@@ -28,6 +28,7 @@ from playground.engine.errors import InputError
 M = TypeVar("M", covariant=True)
 E = TypeVar("E", bound="Ensemble")
 MOST_REMEMBERED = 4_000_000
+MOST_MOVED = 20
 
 
 def best_class(outputs: Array) -> Array:
@@ -72,6 +73,14 @@ class Sample:
     @property
     def class_count(self) -> int:
         return 0 if self.classes is None else len(self.classes)
+
+    def few_moved(self, before: "Sample") -> Array | None:
+        """The rows that differ from those of `before`, or None if more than a few do."""
+        if (before.X.shape, before.class_count) != (self.X.shape, self.class_count):
+            return None
+        cells = np.flatnonzero(before.X != self.X)
+        moved = np.union1d(cells // self.X.shape[1], np.flatnonzero(before.y != self.y))
+        return moved if len(moved) <= MOST_MOVED else None
 
     def misses(self, outputs: Array, y: Array) -> Array:
         """For each row, 1 if these outputs get its class wrong, or their residual."""

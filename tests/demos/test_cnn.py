@@ -66,7 +66,7 @@ def test_it_learns_the_digits_and_reads_all_ten_from_the_mouse(user):
         field, whole = answer.marks["maps"][0].rects[0], user.mark("input", "maps").rects[0]
         assert 8 * (field[2] - field[0]) / (whole[2] - whole[0]) == pytest.approx(side)
     user.click(user.on(panel="mistakes"), "mistakes")
-    assert user.panel("mistakes").captions[0].endswith(f"as {user.stat('reads')}")
+    assert user.panel("mistakes").captions[0].endswith(f"→{user.stat('reads')}")
     assert user.result()["model"]["image"] != found["image"]
     answer = user.hover(user.on(index=33, panel="confusion"), "confusion")
     assert answer.sentence.startswith(f"{found['test_confusion'][3][3]} images of 3")

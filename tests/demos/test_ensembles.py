@@ -156,9 +156,13 @@ def test_stacking_without_folds_leaks(user):
 
 
 def test_dragging_the_size_trades_variance_and_the_parts_still_add_up(user):
-    before = dict(user.open("ensemble-error").panel("terms").cells)
+    def terms():
+        return dict(np.reshape(user.panel("terms").cells, (-1, 2)))
+
+    user.open("ensemble-error")
+    before = terms()
     user.drag(user.on("size", panel="parts"), user.at(20, 0.1, "parts"), panel="parts")
-    after = dict(user.panel("terms").cells)
+    after = terms()
     assert user.stat("M") == "20" and after["sum"] == after["measured"] != before["measured"]
     assert float(after["variance / M"]) < float(before["variance / M"]) / 3
 

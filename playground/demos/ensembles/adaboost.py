@@ -130,7 +130,7 @@ class AdaBoostDemo(EnsembleDemo):
             Lines("share", xy, "faint", 1.5),
             Points("points", xy, slots, slots, 5, rows=train.ids[order]),
         ]
-        x, y = Axis("margin", (-1.08, 1.08)), Axis("share at or below", (-0.05, 1.05))
+        x, y = Axis("margin", (-1.08, 1.08)), Axis("share below", (-0.05, 1.05))
         return Plot(marks, x, y, stats=(("least", fixed(margins.min())),))
 
     @panel("ε and α")

@@ -26,6 +26,7 @@ from playground.figure.regions import trace
 from playground.figure.text import number, percent
 
 WARM_SECONDS = 0.03  # for which a drag waits for all the members before it shows some
+INITIALS = {"KNN": "k-NN", "LDA": "LDA", "QDA": "QDA", "SVM": "SVM"}
 CURVE_COLORS = {
     "train": "muted",
     "test": "accent",
@@ -45,9 +46,9 @@ def demo_of(algorithm: Algorithm[Any]) -> AnyDemo | None:
 
 
 def title_of(algorithm: Algorithm[Any]) -> str:
-    """A member's name in the side panel."""
-    demo = demo_of(algorithm)
-    return demo.title if demo else type(algorithm).__name__
+    """A member's name in the side panel, or its initials where those are well known."""
+    demo, name = demo_of(algorithm), type(algorithm).__name__
+    return INITIALS.get(name) or (demo.title if demo else name)
 
 
 def class_name(scene: EnsembleScene, column: int) -> str:

@@ -169,7 +169,7 @@ class EnsembleErrorDemo(Demo[EnsembleError, ErrorParts]):
         x = Axis("members M", (0.5, len(sizes) + 0.5), whole=True)
         return Plot(marks, x, Axis("squared error", (0, top)), drag=DragSettings(x="members"))
 
-    @panel("The sum")
+    @panel("The sum", span=2)
     def terms(self, scene: ErrorScene) -> Panel:
         terms, size = _terms(scene), _size(scene)
         noise = number(terms["noise"]) if scene.model.noise is not None else "in bias²"
@@ -181,7 +181,8 @@ class EnsembleErrorDemo(Demo[EnsembleError, ErrorParts]):
             ("sum", number(sum(terms.values()), 5)),
             ("measured", number(scene.model.error[size - 1], 5)),
         )
-        return Table(rows, title=f"The sum at M = {size}")
+        cells = tuple(left + right for left, right in zip(rows[:3], rows[3:], strict=True))
+        return Table(cells, title=f"The sum at M = {size}")
 
     @panel("One member")
     def moments(self, scene: ErrorScene) -> Panel:

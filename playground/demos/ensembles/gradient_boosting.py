@@ -109,7 +109,7 @@ class GradientBoostingDemo(EnsembleDemo):
         plot = thumbnails(scene, tiles, captions, clicks, dots=False)
         return replace(plot, stats=(("scale", f"±{number(tiles.window[3], 2)}"), *plot.stats))
 
-    @panel("The newest tree and its residuals")
+    @panel("Newest tree")
     def chase(self, scene: EnsembleScene) -> Panel:
         model, train, xs = scene.model, scene.data.train, scene.view.xs()
         xy = curve(train.xy[:, 0], model.fitted_to)

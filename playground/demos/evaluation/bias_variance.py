@@ -213,14 +213,12 @@ class BiasVarianceDemo(EvaluationDemo[BiasVariance, Decomposition]):
             found.append((yield from self._parts_with(scene, **{declared.name: value})))
             stacked, xs = np.nan_to_num(np.cumsum(found, axis=1)), np.array(values[: len(found)])
             total = stacked[:, -1]
-            top = (
-                min(
-                    total.max(),
-                    max(2.5 * np.median(total), 1.2 * total[0]),
-                    6 * total.min() or np.inf,
-                )
-                or 1.0
-            )
+            typical = max(2.5 * np.median(total), 1.2 * total[0])
+            top = min(total.max(), typical, 6 * total.min() or np.inf) or 1.0
+            # Far off the top, the little that is bias would fill all that shows.
+            noise, off = stacked[:, 0].copy(), total > 1.1 * top
+            shown = np.maximum(1.1 * top - noise[off], 0) / np.maximum(total - noise, 1e-300)[off]
+            stacked[off, 1] = noise[off] + shown * (stacked[off, 1] - noise[off])
             stacked, below = np.minimum(stacked, 100 * top), np.zeros(len(xs))
             marks: list[Mark] = [
                 Points("ends", curve(np.array([values[0], values[-1]]), np.zeros(2)), alpha=0.0)
@@ -234,9 +232,9 @@ class BiasVarianceDemo(EvaluationDemo[BiasVariance, Decomposition]):
                 *setting_cursor(declared, scene.algorithm.model),
             ]
             progress = (("fitted", f"{len(found)} of {len(values)}"),) * (len(found) < len(values))
-            yield Plot(
-                marks, setting_axis(declared), Axis("squared error", (0, 1.1 * top)), stats=progress
-            )
+            y = Axis("squared error", (0, 1.1 * top))
+            notes = ("Off the top, the colors show shares.",) * bool(off.any())
+            yield Plot(marks, setting_axis(declared), y, stats=progress, notes=notes)
 
     @panel("Parts of the error")
     def parts(self, scene: SampleScene) -> Panel:

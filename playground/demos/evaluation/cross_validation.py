@@ -139,7 +139,7 @@ class CrossValidationDemo(EvaluationDemo[CrossValidation, Fold]):
         plot = step_plot(
             scene,
             [line],
-            Axis("share of points", (0, max(0.5, 1.2 * shares[:, 1].max()))),
+            Axis("share", (0, max(0.5, 1.2 * shares[:, 1].max()))),
             (("", percent(shares[scene.step, 1])),),
         )
         if scene.algorithm.scheme != "bootstrap":

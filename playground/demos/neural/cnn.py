@@ -22,7 +22,7 @@ from playground.engine.neural.cnn import ConvolutionalModel, ConvolutionalNetwor
 from playground.engine.neural.strokes import as_digit, as_drawing
 from playground.engine.settings import Settings, setting
 from playground.figure.arrange import content_size
-from playground.figure.colors import Ramp, class_color
+from playground.figure.colors import Ramp
 from playground.figure.edits import SetSettings
 from playground.figure.marks import Boxes, Image, Lines, Mark, Points, Text, joined
 from playground.figure.panels import Answer, Axis, Button, ImageGrid, Panel, Table
@@ -49,7 +49,7 @@ def digits(seed: int) -> tuple[Digits, Digits]:
 @dataclass(frozen=True, kw_only=True)
 class DigitOptions(Settings):
     example: int = setting(
-        3, "Held-out digit", "Which of them is shown while nothing is drawn.",
+        3, "Image number", "Which held-out image is shown while nothing is drawn.",
         min=0, max=HELD_OUT_IMAGES - 1,
     )  # fmt: skip
     drawing: tuple[tuple[float, ...], ...] = setting(
@@ -141,7 +141,8 @@ class CnnDemo(Demo[ConvolutionalNetwork, ConvolutionalModel]):
             Text("shares", np.column_stack([xs, tops - 8]), shares, "muted", 11),
         ]
         stats = (("reads", str(p.argmax())), ("test", percent(_accuracy(scene))))
-        return pixel_plot(marks, scene.size, stats=stats, drag=Sketch(scene.options.drawing, pad))
+        sketch = Sketch(scene.options.drawing, pad)
+        return pixel_plot(marks, scene.size, title="Digit reader", stats=stats, drag=sketch)
 
     def caption(self, scene: CnnScene) -> str:
         model, p = scene.model, _probabilities(scene)
@@ -194,8 +195,8 @@ class CnnDemo(Demo[ConvolutionalNetwork, ConvolutionalModel]):
             if model.check is not None:
                 checks.setdefault(model.check[0], (step, 1 - model.check[1]))
         curves = [
-            Lines("loss", scene.series(lambda m: m.loss), "accent", 1.2, label="batch loss"),
-            Lines("error", np.array(list(checks.values())), class_color(4), label="test error"),
+            Lines("loss", scene.series(lambda m: m.loss), "muted", 1.2, label="batch loss"),
+            Lines("error", np.array(list(checks.values())), "accent", label="test error"),
         ]
         epoch = (("epoch", fixed(scene.model.epochs, 1)),)
         return step_plot(scene, curves, Axis("loss, error", log=True), epoch)
@@ -217,7 +218,7 @@ class CnnDemo(Demo[ConvolutionalNetwork, ConvolutionalModel]):
         images = digits(scene.fit.seed)[1][0]
         return ImageGrid(
             tuple(Ramp(images[row], "ink") for row in shown),
-            tuple(f"{truth[row]} as {said[row]}" for row in shown),
+            tuple(f"{truth[row]}→{said[row]}" for row in shown),
             clicks=tuple(SetSettings({"example": row, "drawing": ()}) for row in shown),
             title=title, stats=(("shown", f"{len(shown)} of {len(rows)}"),),
         )  # fmt: skip

@@ -21,7 +21,6 @@ from playground.engine.base import Array
 from playground.engine.errors import InputError
 from playground.engine.neural.training import DenseTraining, NetworkModel
 from playground.engine.settings import Settings, setting, settings_of
-from playground.figure.colors import class_color
 from playground.figure.edits import ClearInterventions, Edit, Intervention, NewSeed, SetSettings
 from playground.figure.marks import Lines, Mark, Points, Rect, Rule, curve
 from playground.figure.panels import CANVAS, Answer, Axis, Button, Panel, Plot
@@ -198,11 +197,11 @@ class DenseDemo(Demo[A, M]):
             models = dict(scene.history.sample(most)) | {scene.step: now}
             return np.array([(model.epoch, value(model)) for _, model in sorted(models.items())])
 
-        curves = {"train": (series(lambda model: model.loss, 400), now.loss, "accent")}
+        curves = {"train": (series(lambda model: model.loss, 400), now.loss, "muted")}
         if len(test):
             most = int(np.clip(CURVE_WORK / (len(test) * now.network.size), 8, 80))
             held_out = series(lambda model: self.test_loss(scene, model), most)
-            curves["test"] = (held_out, self.test_loss(scene, now), class_color(4))
+            curves["test"] = (held_out, self.test_loss(scene, now), "accent")
         marks: list[Mark] = [Rule("now", x=now.epoch, color="faint", dash="solid")]
         for step in scene.fit.memos.get("intervened", {}):
             if step < len(scene.history):

@@ -161,7 +161,7 @@ class FactorizationDemo(Demo[MatrixFactorization, Factorization]):
     @panel("Objective")
     def objective(self, scene: FactorScene) -> Panel:
         values = Lines("objective", scene.series(lambda model: model.objective), "accent")
-        return step_plot(scene, [values], Axis("error + penalty"))
+        return step_plot(scene, [values], Axis("objective"))
 
     @panel("Predicted against given")
     def agreement(self, scene: FactorScene) -> Panel:

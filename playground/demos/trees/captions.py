@@ -7,6 +7,17 @@ from playground.demos.trees.picture import TreeScene, classes_of
 from playground.engine.base import Array
 from playground.figure.text import count, fixed, number, percent
 
+STOPPERS = {
+    "depth": "The depth limit",
+    "size": "A lack of rows",
+    "no split": "A lack of allowed splits",
+    "gain": "Too small a gain",
+    "chance": "The χ² test",
+    "validation": "The validation error",
+    "pruned": "Pruning",
+    "hand": "You",
+}
+
 
 def _leaves(amount: int) -> str:
     return count(amount, "leaf", "leaves")
@@ -93,6 +104,5 @@ def _summary(scene: TreeScene) -> str:
         text += f", {pure:,} of them pure." if stops else ", all pure."
     if stops:
         reason, times = min(stops.items(), key=lambda item: (-item[1], item[0]))
-        which = "one" if times == 1 else f"each of {times:,}"
-        text += f" Growth ends at {which} because {words.STOPS[reason]}."
+        text += f" {STOPPERS.get(reason, 'The end of the run')} stopped {_leaves(times)}."
     return text

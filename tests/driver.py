@@ -30,7 +30,7 @@ def wait(condition, seconds=120):
 
 
 def mouse(widget, kind, at, button=NONE, buttons=NONE, modifiers=PLAIN):
-    place = QPointF(*map(float, at))
+    place = QPointF(*map(float, at)) * getattr(widget.parent(), "zoom", 1)
     event = QMouseEvent(kind, place, widget.mapToGlobal(place), button, buttons, modifiers)
     QApplication.sendEvent(widget, event)
 
@@ -128,6 +128,10 @@ class User:
         entry.trigger()
 
     def tidy(self):
+        self.window.presenter.present.setChecked(False)
+        self.window.lessons.discard()
+        self.window.deck.open(None)
+        self.window.stage.canvas.key_cursor.hide()
         self.window.files.adopt(None)
         self.controller.end()
         self.window.tools.choose("add")

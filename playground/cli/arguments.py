@@ -8,10 +8,11 @@ from playground import __version__
 from playground.engine.errors import InputError, unknown
 
 EPILOG = """commands:
-  playground list [--json]                demos and data sets
+  playground list [--json]                demos, data sets and lessons
   playground inspect DATA [--json]        how a table is read
   playground run DEMO [DATA] [--json]     fit and report
   playground render DEMO [DATA] -o OUT    a picture, a document, a script or predictions
+  playground handout LESSON -o OUT.pdf    a lesson on paper
 
 Each has its own --help."""
 DATA_HELP = "a file, a built-in name (iris) or a generator (moons:n=2000,noise=0.25)"
@@ -36,17 +37,40 @@ def parser(command: str | None) -> Parser:
     """For one command, or with None for the window."""
     made = Parser(prog=f"playground {command or ''}".strip(), allow_abbrev=False)
     add = made.add_argument
+    if command != "inspect":
+        add(
+            "--plugin",
+            action="append",
+            default=[],
+            metavar="FILE.py",
+            help="run and add your own algorithm",
+        )
+    if command == "handout":
+        add("lesson", metavar="LESSON", help="a lesson's file, or an id or number from the course")
+        add("-o", "--output", required=True, metavar="OUT.pdf")
+        add("--answers", action="store_true", help="with the answers")
+        add("--paper", type=str.lower, choices=("a4", "letter"), default="a4")
+        add("--seed", type=int, metavar="N", help="other points, such as one set for each student")
+        return made
     if command is None:
         made.description, made.epilog = "Open the window.", EPILOG
         made.formatter_class = argparse.RawDescriptionHelpFormatter
-        add("data", nargs="?", metavar="FILE", help="a document, a table or an exported picture")
+        add(
+            "data",
+            nargs="?",
+            metavar="FILE",
+            help="a document, a lesson, a table or an exported picture",
+        )
         add("--demo", metavar="ID", help="the demo to open on")
+        add("--lesson", metavar="ID", help="a lesson of the course, by its id or number")
+        add("--present", action="store_true", help="start in presenter mode")
         add("--version", action="version", version=f"ML Playground {__version__}")
     elif command == "inspect":
         add("data", metavar="DATA", help=DATA_HELP)
     elif command != "list":
         add(
             "demo",
+            nargs="?",
             metavar="DEMO",
             help="an id, several (svm,knn), a document or an exported picture",
         )

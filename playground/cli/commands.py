@@ -1,7 +1,9 @@
 """The commands that print: `list`, `inspect` and `run`."""
 
 import json
+import sys
 from argparse import Namespace
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -12,10 +14,11 @@ from playground.data.limits import MAX_CLASSES
 from playground.data.recipe import SHAPES
 from playground.data.sources import INPUT_KINDS
 from playground.data.tables import TABLES
-from playground.demos.catalog import DEMOS, FAMILIES, family_of
+from playground.demos.catalog import DEMOS, families, family_of
 from playground.demos.demo import AnyDemo
 from playground.demos.spec import Spec, all_settings, values_of
 from playground.document.comparing import tile_names
+from playground.document.course import course
 from playground.document.state import Document
 from playground.engine.base import Task
 from playground.engine.errors import InputError
@@ -33,14 +36,18 @@ def list_all(arguments: Namespace) -> None:
     datasets = [{"id": n, "title": t.title, "credit": t.credit} for n, t in TABLES.items()]
     others = SHAPES | {name: title for kind in INPUT_KINDS for name, title in kind.builtins.items()}
     datasets += [{"id": name, "title": title} for name, title in others.items()]
+    lessons = [
+        {"id": name, "title": each["title"], "slides": len(each["slide"])}
+        for name, each in course().items()
+    ]
     if arguments.json:
         demos = [_described(demo) for demo in DEMOS.values()]
-        print_json({"demos": demos, "datasets": datasets, "lessons": []})
+        print_json({"demos": demos, "datasets": datasets, "lessons": lessons})
         return
-    for family, members in FAMILIES.items():
-        if members:
-            print(family, *(f"  {demo.id:<22}{demo.title}" for demo in members), sep="\n")
-    print("Data", *(f"  {each['id']:<22}{each['title']}" for each in datasets), sep="\n")
+    for family, members in families().items():
+        print(family, *(f"  {demo.id:<22}{demo.title}" for demo in members), sep="\n")
+    for heading, entries in (("Data", datasets), ("Lessons", lessons)):
+        print(heading, *(f"  {each['id']:<22}{each['title']}" for each in entries), sep="\n")
 
 
 def _described(demo: AnyDemo) -> dict[str, Any]:
@@ -121,8 +128,9 @@ def checked_run(document: Document, asked_step: int | None) -> Run:
 
 def run(arguments: Namespace) -> None:
     document, view = load(arguments, fit_all=True)
-    fitted = checked_run(document, arguments.step)
-    result = report(Drawing(fitted, document, Sight({}, view.step), strict=True))
+    with redirect_stdout(sys.stderr):  # what a plug-in prints is not a result
+        fitted = checked_run(document, arguments.step)
+        result = report(Drawing(fitted, document, Sight({}, view.step), strict=True))
     for sentence in result["notes"]:
         note(sentence)
     if arguments.json:

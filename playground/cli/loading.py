@@ -4,6 +4,8 @@ import os
 import re
 import sys
 from argparse import Namespace
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,10 +17,12 @@ from playground.data.reading.options import ReadOptions, no_progress
 from playground.data.sources import builtin_names, load_builtin
 from playground.data.streams import stream
 from playground.demos.catalog import DEMOS, FIRST_DEMO
+from playground.demos.plugins.demo import register
+from playground.demos.plugins.source import Plugin, read_plugin
 from playground.demos.spec import Spec, build, checked, owner_of, values_of, with_setting
 from playground.document import changes
 from playground.document.comparing import add_tile
-from playground.document.opening import demo_for_table, own_input, saved_in
+from playground.document.opening import demo_for_table, is_lesson, own_input, saved_in
 from playground.document.state import Document, View, same
 from playground.engine.base import Task
 from playground.engine.errors import InputError
@@ -28,6 +32,33 @@ TABLE_OPTIONS = ("features", "target", "test", "test_fraction", "standardize", "
 
 def note(text: str) -> None:
     print(text, file=sys.stderr)
+
+
+def with_plugins(arguments: Namespace, read: Callable[[Path], Plugin] = read_plugin) -> Namespace:
+    """Load each --plugin. The last is the demo, unless a demo or a document is named."""
+    paths = getattr(arguments, "plugin", [])
+    with redirect_stdout(sys.stderr):  # what it prints is not a result
+        plugins = {path: read(Path(path)) for path in paths}
+    register(*plugins.values())
+    if not plugins or not hasattr(arguments, "demo"):
+        return arguments
+    demo, data = arguments.demo, arguments.data
+    if demo in plugins:
+        demo = plugins[demo].id
+    elif demo is not None and data is None and _names_data(demo):
+        demo, data = None, demo
+    if demo is None and (data is None or _names_data(data)):
+        demo = plugins[paths[-1]].id
+    return Namespace(**vars(arguments) | {"demo": demo, "data": data})
+
+
+def _names_data(name: str) -> bool:
+    if not os.path.isfile(name):
+        return name.partition(":")[0] in builtin_names()
+    try:
+        return not is_lesson(Path(name)) and saved_in(Path(name)) is None
+    except InputError:
+        return False
 
 
 def load(arguments: Namespace, fit_all: bool) -> tuple[Document, View]:
@@ -81,11 +112,9 @@ def _start(arguments: Namespace) -> tuple[Document, View, str | None]:
             }
             document = changes.set_settings(document, changed)
         document = replace(document, active=min(active, len(document.specs) - 1))
-    if arguments.seed is not None and arguments.seed != document.seed:
-        document = replace(document, seed=arguments.seed)
-        origin = None if document.input is None else document.input.origin
-        if origin and origin.recipe and not origin.edited:
-            document, view = changes.regenerate(document, origin.recipe), replace(view, window=None)
+    if arguments.seed is not None:
+        before, document = document.input, changes.with_seed(document, arguments.seed)
+        view = view if document.input is before else replace(view, window=None)
     return document, view, data
 
 

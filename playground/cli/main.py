@@ -10,7 +10,7 @@ from pathlib import Path
 
 from playground.runner.process import spawn_early
 
-COMMANDS = ("list", "inspect", "run", "render")
+COMMANDS = ("list", "inspect", "run", "render", "handout")
 
 
 def has_display() -> bool:
@@ -54,7 +54,10 @@ def _remedy(error: Exception) -> str:
     """The options that would settle it."""
     from playground.data.limits import TooManyPoints
     from playground.data.reading.options import Undecided
+    from playground.document.files import NeedsPlugin
 
+    if isinstance(error, NeedsPlugin):
+        return f" If you trust its code, add --plugin {shlex.quote(error.file)}."
     if isinstance(error, Undecided):
         return "".join(f"\n  {c.label}: --{c.option}={shlex.quote(c.value)}" for c in error.choices)
     return f" Add --sample {error.limit}." if isinstance(error, TooManyPoints) else ""
@@ -63,6 +66,8 @@ def _remedy(error: Exception) -> str:
 def _dispatch(argv: list[str]) -> None:
     from playground.cli import commands
     from playground.cli.arguments import parser
+    from playground.cli.handout import write_handout
+    from playground.cli.loading import with_plugins
     from playground.cli.render import render
     from playground.cli.show import show
     from playground.data.sources import builtin_names
@@ -75,8 +80,12 @@ def _dispatch(argv: list[str]) -> None:
             "inspect": commands.inspect,
             "run": commands.run,
             "render": render,
+            "handout": write_handout,
         }[first]
-        chosen(parser(first).parse_intermixed_args(argv[1:]))
+        arguments = with_plugins(parser(first).parse_intermixed_args(argv[1:]))
+        if first in ("run", "render") and arguments.demo is None:
+            parser(first).error("the following arguments are required: DEMO")
+        chosen(arguments)
         return
     names_data = Path(first).exists() or first in builtin_names()
     if not names_data and get_close_matches(first, COMMANDS, cutoff=0.65):

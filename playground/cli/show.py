@@ -4,12 +4,25 @@ import signal
 from argparse import Namespace
 from pathlib import Path
 
-from playground.cli.loading import load
-from playground.document.files import SUFFIX
+from playground.cli.loading import load, with_plugins
+from playground.document.course import shipped_lesson
+from playground.document.files import SUFFIX, NeedsPlugin
+from playground.document.opening import is_lesson
+from playground.runner.trial import tried
 
 
 def show(arguments: Namespace) -> None:
-    document, view = load(arguments, fit_all=False)
+    arguments = with_plugins(arguments, tried)
+    lesson = arguments.lesson and shipped_lesson(arguments.lesson)
+    path = Path(arguments.data or "")
+    # The window opens these itself: a lesson, and a document about which it must ask.
+    later = path.is_file() and is_lesson(path)
+    bare = Namespace(**vars(arguments) | {"data": None})
+    try:
+        document, view = load(bare if later else arguments, fit_all=False)
+    except NeedsPlugin:
+        (document, view), later = load(bare, fit_all=False), True
+
     from playground.ui.app import application
     from playground.ui.window import Window
 
@@ -17,7 +30,16 @@ def show(arguments: Namespace) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = Window(document, view)
     window.show()
-    if arguments.data and arguments.data.endswith(SUFFIX) and not arguments.demo:
-        window.files.adopt(Path(arguments.data))
+    if later:
+        window.files.open(path)
+    elif path.suffix == SUFFIX and not arguments.demo:
+        window.files.adopt(path)
+    if lesson:
+        window.lessons.open(lesson)
     window.files.offer_recovery()
+    window.lessons.offer_recovery()
+    if arguments.present:
+        window.presenter.present.setChecked(True)
+    else:
+        window.lessons.offer_tour()
     app.exec()

@@ -34,15 +34,23 @@ FAMILIES: dict[str, tuple[AnyDemo, ...]] = {
 }
 DEMOS: dict[str, AnyDemo] = {demo.id: demo for demos in FAMILIES.values() for demo in demos}
 FIRST_DEMO = "svm"
+PLUGIN, OWN_FAMILY = "plugin:", "Your own"  # a loaded plug-in's id starts with the first
 # Where a table goes when the present demo cannot take it.
 DEMO_FOR_TASK = {Task.CLASSIFY: "svm", Task.REGRESS: "least-squares", Task.CLUSTER: "kmeans"}
 
 
 def find_demo(demo_id: str) -> AnyDemo:
-    if demo_id not in DEMOS:
+    found = DEMOS.get(demo_id) or DEMOS.get(PLUGIN + demo_id)
+    if found is None:
         raise unknown("demo", demo_id, DEMOS)
-    return DEMOS[demo_id]
+    return found
+
+
+def families() -> dict[str, tuple[AnyDemo, ...]]:
+    """With any plug-ins that are loaded."""
+    own = tuple(demo for demo in DEMOS.values() if demo.id.startswith(PLUGIN))
+    return FAMILIES | ({OWN_FAMILY: own} if own else {})
 
 
 def family_of(demo: AnyDemo) -> str:
-    return next((name for name, demos in FAMILIES.items() if demo in demos), "Your own")
+    return next((name for name, demos in FAMILIES.items() if demo in demos), OWN_FAMILY)

@@ -212,9 +212,9 @@ class Problem:
 
     @property
     def equal_scales(self) -> bool:
-        origin = self.dataset.origin
-        any_height = origin.recipe is not None and origin.recipe.shape == "formula"
-        return self.projected or (origin.kind in ("drawn", "generated") and not any_height)
+        """A regression's axes are unlike quantities, and equal scales would flatten its curve."""
+        plane = self.dataset.origin.kind in ("drawn", "generated") and self.task is not Task.REGRESS
+        return self.projected or plane
 
     @property
     def notes(self) -> tuple[str, ...]:

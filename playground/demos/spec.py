@@ -1,11 +1,13 @@
 """A spec names a demo and its settings. Here it is checked, changed and made into an algorithm."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
-from playground.demos.catalog import DEMOS, find_demo
+from playground.demos.catalog import DEMOS, PLUGIN, find_demo
 from playground.demos.demo import AnyDemo
 from playground.demos.kinds import KINDS
 from playground.engine.base import Algorithm
@@ -122,6 +124,34 @@ def checked(spec: Spec, depth: int = 0) -> Spec:
         else:
             settings[name] = declared.check(value)
     return replace(spec, demo=find_demo(spec.demo).id, settings=settings)
+
+
+def _members(spec: Spec) -> Iterator[Spec]:
+    for value in spec.settings.values():
+        held = value if isinstance(value, tuple) else (value,)
+        yield from (each for each in held if isinstance(each, Spec))
+
+
+def plugins_in(spec: Spec) -> set[str]:
+    own = {spec.demo} if spec.demo.startswith(PLUGIN) else set()
+    return own.union(*map(plugins_in, _members(spec)))
+
+
+def up_to_date(spec: Spec) -> Spec:
+    """Without the settings that a plug-in, since it was edited, no longer has or accepts."""
+
+    def renewed(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(renewed, value))
+        return up_to_date(value) if isinstance(value, Spec) else value
+
+    if not plugins_in(spec):
+        return spec
+    kept = Spec(spec.demo, interventions=spec.interventions)
+    for name, value in spec.settings.items():
+        with suppress(InputError):
+            kept = with_setting(kept, name, renewed(value))
+    return kept
 
 
 def _declared(spec: Spec, name: str) -> Setting:

@@ -14,6 +14,7 @@ from playground.data.roles import default_features, for_task
 from playground.data.sources import load_builtin
 from playground.data.streams import stream
 from playground.demos.catalog import find_demo
+from playground.demos.declare import Example
 from playground.demos.spec import (
     Spec,
     build,
@@ -21,12 +22,13 @@ from playground.demos.spec import (
     describe,
     fit_values,
     owner_of,
+    up_to_date,
     values_of,
     with_setting,
 )
 from playground.document import comparing
-from playground.document.state import MAX_SEED, Document, Pin
-from playground.engine.base import Task
+from playground.document.state import MAX_SEED, Document, Guess, Pin
+from playground.engine.base import Array, Task
 from playground.engine.errors import InputError
 from playground.engine.settings import settings_of
 from playground.figure import edits
@@ -34,6 +36,7 @@ from playground.figure.marks import Lines
 from playground.figure.panels import Plot
 
 MOST_SHELVED, MOST_PINS = 6, 6
+GUESS_SHARE = 0.25
 
 
 def new_document(spec: Spec, data: Input | None = None, seed: int = 0) -> Document:
@@ -42,9 +45,10 @@ def new_document(spec: Spec, data: Input | None = None, seed: int = 0) -> Docume
     return _suited(document) if data is None else with_input(document, data)
 
 
-def example_input(spec: Spec, seed: int) -> Input | None:
+def example_input(spec: Spec, seed: int, example: Example | None = None) -> Input | None:
+    """The demo's own example, or this one."""
     algorithm = build(spec)
-    example = find_demo(spec.demo).example_for(algorithm)
+    example = example or find_demo(spec.demo).example_for(algorithm)
     if example is None:
         return None
     data = load_builtin(example.data, seed)
@@ -177,8 +181,42 @@ def regenerate(document: Document, recipe: Recipe) -> Document:
     return replace(replace_input(document, data), colors=colors)
 
 
+def set_recipe(document: Document, name: str, value: Any) -> Document:
+    recipe = document.input.origin.recipe if document.input is not None else None
+    return regenerate(document, replace(recipe, **{name: value})) if recipe else document
+
+
 def new_seed(document: Document) -> Document:
     return replace(_without_interventions(document), seed=(document.seed + 1) % MAX_SEED)
+
+
+def with_seed(document: Document, seed: int) -> Document:
+    """Generated points are drawn again, unless they have been edited."""
+    if seed == document.seed:
+        return document
+    document = replace(document, seed=seed)
+    origin = None if document.input is None else document.input.origin
+    fresh = origin.recipe if origin and not origin.edited else None
+    return regenerate(document, fresh) if fresh else document
+
+
+def after_reload(document: Document) -> Document:
+    """Fit for a catalog in which a plug-in has other settings, or another task."""
+
+    def renewed(spec: Spec) -> Spec:
+        try:
+            build(kept := up_to_date(spec)).task  # noqa: B018  (members of mixed kinds raise here)
+        except InputError:
+            return Spec(spec.demo)
+        return kept
+
+    remembered = {name: renewed(spec) for name, spec in document.remembered.items()}
+    document = replace(document, specs=tuple(map(renewed, document.specs)), remembered=remembered)
+    if not all(comparing.comparable(spec, document) for spec in document.specs):
+        document = comparing.alone(document)
+    data = document.input
+    suited = data is None or document.demo.suits(build(document.spec), data)
+    return document if suited else _suited(document)
 
 
 def hold_out(document: Document, fraction: float) -> Document:
@@ -221,6 +259,22 @@ def pin(document: Document, canvas: Plot) -> Document:
     return replace(document, pins=(*document.pins, made)[-MOST_PINS:], input=data)
 
 
+def _guessing(document: Document, move: str) -> Document:
+    """A guess is scored on held-out points, so some are set aside if none are."""
+    if move == "end" or document.dataset is None:
+        return replace(document, guess=None)
+    if move == "reveal":
+        return replace(document, guess=replace(document.guess or Guess(), revealed=True))
+    if not document.dataset.held_out.any():
+        document = hold_out(document, GUESS_SHARE)
+    return replace(document, guess=Guess())
+
+
+def with_stroke(document: Document, xy: Array) -> Document:
+    earlier = document.guess.strokes if document.guess else ()
+    return replace(document, guess=Guess((*earlier, xy)))
+
+
 def apply(document: Document, edit: edits.Edit) -> Document:
     spec = document.spec
     match edit:
@@ -237,6 +291,8 @@ def apply(document: Document, edit: edits.Edit) -> Document:
             return _without_interventions(document)
         case edits.ChooseTile(index, rival):
             return comparing.choose_tile(document, index, rival)
+        case edits.Guessing(move):
+            return _guessing(document, move)
         case edits.NewSeed():
             return new_seed(document)
         case edits.SetCell(row_id, column, text) if document.dataset is not None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from playground.data.input import Input
 from playground.data.sources import INPUT_KINDS
-from playground.demos.spec import Spec, checked, values_of
+from playground.demos.spec import Spec, checked, up_to_date, values_of
 from playground.engine.base import Array
 from playground.engine.errors import InputError
 
@@ -89,7 +89,7 @@ def _instance(kind: Any, value: Any, where: str) -> Any:
         made = kind(**given)
     except TypeError:
         raise InputError(f"{where} is incomplete.") from None
-    return checked(made) if isinstance(made, Spec) else made
+    return checked(up_to_date(made)) if isinstance(made, Spec) else made
 
 
 def _anything(value: Any, where: str) -> Any:

@@ -3,64 +3,131 @@
 import json
 import os
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from secrets import token_hex
-from typing import Any
+from typing import Any, TypeVar
 
 from playground.data.limits import check_bytes
-from playground.demos.spec import build
+from playground.demos.catalog import DEMO_FOR_TASK, DEMOS, FIRST_DEMO, PLUGIN
+from playground.demos.spec import build, plugins_in
 from playground.document.codec import decode, encode
 from playground.document.comparing import comparable
 from playground.document.state import Document, View
 from playground.engine.base import Task
 from playground.engine.errors import InputError
 
+T = TypeVar("T")
+Migration = Callable[[dict[str, Any]], dict[str, Any]]
+
 SUFFIX = ".playground"
 FORMAT = "ml-playground"
-VERSION = 1
-# Version n -> the function that turns a file of version n into one of version n + 1.
-MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
+
+
+class NeedsPlugin(InputError):
+    """The file names an algorithm that has not been loaded. Opening never loads one."""
+
+    def __init__(self, demo_id: str) -> None:
+        self.demo_id, self.file = demo_id, f"{demo_id.removeprefix(PLUGIN)[:80]}.py"
+        super().__init__(f"It uses the algorithm in “{self.file}”, which is not loaded.")
+
+
+@dataclass(frozen=True)
+class Format:
+    """What documents and lessons share: JSON under a name and a version."""
+
+    name: str
+    noun: str
+    migrations: tuple[Migration, ...] = ()  # the first turns version 1 into 2, and so on
+
+    @property
+    def version(self) -> int:
+        return len(self.migrations) + 1
+
+    def marks(self, start: bytes) -> bool:
+        """Whether a file that starts with these bytes says that it is one."""
+        return start.lstrip().startswith(b"{") and f'"{self.name}"'.encode() in start[:60]
+
+    def dumps(self, parts: dict[str, Any], documents: list[Document]) -> str:
+        content = {"format": self.name, "version": self.version, **parts}
+        if used := sorted({name for document in documents for name in document.plugins}):
+            content["plugins"] = {name: DEMOS[name].task.value for name in used}
+        text = json.dumps(encode(content), allow_nan=False, separators=(",", ":"))
+        check_bytes(len(text))
+        return text
+
+    def loads(self, text: str | bytes, read: Callable[[dict[str, Any]], T], stand_in: bool) -> T:
+        """With `stand_in`, a built-in demo takes the place of each plug-in that is not loaded."""
+        content = self._parsed(text)
+        for migrate in self.migrations[content["version"] - 1 :]:
+            content = migrate(content)
+        try:
+            named = decode(dict[str, str], content.get("plugins", {}), "plugins")
+            missing = {n: t for n, t in named.items() if n.startswith(PLUGIN) and n not in DEMOS}
+            if not missing or stand_in:
+                return read(_replaced(content, missing) if missing else content)
+        except RecursionError:
+            raise InputError("The file is damaged: it is nested too deeply.") from None
+        except InputError as error:
+            raise InputError(f"The file is damaged, or from a newer version: {error}") from None
+        raise NeedsPlugin(next(iter(missing)))
+
+    def _parsed(self, text: str | bytes) -> dict[str, Any]:
+        try:
+            content = json.loads(text, parse_constant=_refuse)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The file is damaged or is not a {self.noun}: {error}.") from None
+        if not isinstance(content, dict) or content.get("format") != self.name:
+            raise InputError(f"The file is not an ML Playground {self.noun}.")
+        version = content.get("version")
+        if type(version) is not int or version < 1:
+            raise InputError("The file is damaged: it has no format version.")
+        if version > self.version:
+            raise InputError(
+                f"The file was saved by a newer ML Playground (format {version}; this one reads up "
+                f"to {self.version}). Update to open it."
+            )
+        return content
+
+
+DOCUMENT = Format(FORMAT, "document")
 
 
 def dumps(document: Document, view: View) -> str:
-    content = {"format": FORMAT, "version": VERSION, "document": document, "view": view}
-    text = json.dumps(encode(content), allow_nan=False, separators=(",", ":"))
-    check_bytes(len(text))
-    return text
+    return DOCUMENT.dumps({"document": portable(document), "view": view}, [document])
 
 
-def loads(text: str | bytes) -> tuple[Document, View]:
-    try:
-        content = json.loads(text, parse_constant=_refuse)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"The file is damaged or is not a document: {error}.") from None
-    if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise InputError("The file is not an ML Playground document.")
-    version = content.get("version")
-    if type(version) is not int or version < 1:
-        raise InputError("The file is damaged: it has no format version.")
-    if version > VERSION:
-        raise InputError(
-            f"The file was saved by a newer ML Playground (format {version}; this one reads up "
-            f"to {VERSION}). Update to open it."
-        )
-    for old in range(version, VERSION):
-        content = MIGRATIONS[old](content)
-    try:
+def loads(text: str | bytes, stand_in: bool = False) -> tuple[Document, View]:
+    def read(content: dict[str, Any]) -> tuple[Document, View]:
         document = decode(Document, content.get("document"), "document")
-        _check_input(document)
+        check_input(document)
         return document, decode(View, content.get("view", {}), "view")
-    except RecursionError:
-        raise InputError("The file is damaged: it is nested too deeply.") from None
-    except InputError as error:
-        raise InputError(f"The file is damaged, or from a newer version: {error}") from None
+
+    return DOCUMENT.loads(text, read, stand_in)
+
+
+def portable(document: Document) -> Document:
+    """Settings that are merely remembered are no reason to ask for a plug-in."""
+    remembered = {name: spec for name, spec in document.remembered.items() if not plugins_in(spec)}
+    return replace(document, remembered=remembered)
+
+
+def _replaced(value: Any, missing: dict[str, str]) -> Any:
+    if isinstance(value, list):
+        return [_replaced(item, missing) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if isinstance(value.get("demo"), str) and value["demo"] in missing:
+        usual = {task.value: demo for task, demo in DEMO_FOR_TASK.items()}
+        return {"demo": usual.get(missing[value["demo"]], FIRST_DEMO)}
+    return {key: _replaced(item, missing) for key, item in value.items()}
 
 
 def _refuse(constant: str) -> None:
     raise ValueError(f"{constant} is not a JSON number")
 
 
-def _check_input(document: Document) -> None:
+def check_input(document: Document) -> None:
     demo, algorithm, data = document.demo, build(document.spec), document.input
     if data is None:
         suited = algorithm.task is Task.OTHER and demo.example is None

@@ -7,7 +7,7 @@ from playground.data.input import Input, NotThisKind
 from playground.data.reading.text import read_bytes
 from playground.data.roles import for_task
 from playground.demos.catalog import DEMO_FOR_TASK, DEMOS
-from playground.document import changes, files
+from playground.document import changes, files, lessons
 from playground.document.embedding import PNG, extract
 from playground.document.state import Document, View
 from playground.engine.base import Task
@@ -22,16 +22,19 @@ def _start_of(path: Path) -> bytes:
         raise InputError(f"Could not read “{path}”: {error.strerror}.") from None
 
 
-def saved_in(path: Path) -> tuple[Document, View] | None:
+def saved_in(path: Path, stand_in: bool = False) -> tuple[Document, View] | None:
     """The document that a file is or carries. None if it is something else."""
     start = _start_of(path)
-    marked = start.lstrip().startswith(b"{") and f'"{files.FORMAT}"'.encode() in start[:60]
-    if marked or path.suffix.lower() == files.SUFFIX:
-        return files.loads(read_bytes(path))
+    if files.DOCUMENT.marks(start) or path.suffix.lower() == files.SUFFIX:
+        return files.loads(read_bytes(path), stand_in)
     if start.startswith(PNG) or b"<svg" in start:
         content = extract(read_bytes(path))
-        return None if content is None else files.loads(content)
+        return None if content is None else files.loads(content, stand_in)
     return None
+
+
+def is_lesson(path: Path) -> bool:
+    return path.suffix.lower() == lessons.SUFFIX or lessons.LESSON.marks(_start_of(path))
 
 
 def own_input(path: Path, document: Document) -> Input | None:

@@ -8,9 +8,10 @@ import numpy as np
 
 from playground.data.dataset import Dataset
 from playground.data.input import Input
+from playground.data.limits import MAX_MAGNITUDE
 from playground.demos.catalog import find_demo
 from playground.demos.demo import AnyDemo
-from playground.demos.spec import Spec, build
+from playground.demos.spec import Spec, build, plugins_in
 from playground.engine.base import Array, Task
 from playground.engine.errors import InputError
 
@@ -32,6 +33,19 @@ class Pin:
 
 
 @dataclass(frozen=True, eq=False)
+class Guess:
+    """The boundary or curve that a class expects. Until it is revealed, the model is hidden."""
+
+    strokes: tuple[Array, ...] = ()
+    revealed: bool = False
+
+    def __post_init__(self) -> None:
+        for xy in self.strokes:
+            if xy.shape[1:] != (2,) or not len(xy) or not (np.abs(xy) <= MAX_MAGNITUDE).all():
+                raise InputError("A guess must be made of lists of points.")
+
+
+@dataclass(frozen=True, eq=False)
 class Document:
     specs: tuple[Spec, ...]  # one usually, several in a comparison
     input: Input | None = None
@@ -42,6 +56,7 @@ class Document:
     pins: tuple[Pin, ...] = ()
     remembered: dict[str, Spec] = field(default_factory=dict)  # other demos' settings
     shelved: tuple[Input, ...] = ()  # the user's inputs that do not suit this demo, newest first
+    guess: Guess | None = None
 
     def __post_init__(self) -> None:
         if not (
@@ -70,6 +85,20 @@ class Document:
         return build(self.spec).task
 
     @property
+    def plugins(self) -> set[str]:
+        return set().union(*map(plugins_in, self.specs))
+
+    @property
+    def guessable(self) -> bool:
+        predicts = self.task in (Task.CLASSIFY, Task.REGRESS)
+        return predicts and self.demo.kind != "lab" and self.dataset is not None
+
+    @property
+    def hidden(self) -> bool:
+        """Whether the model waits for a guess."""
+        return self.guess is not None and not self.guess.revealed and self.guessable
+
+    @property
     def dataset(self) -> Dataset | None:
         return self.input if isinstance(self.input, Dataset) else None
 
@@ -80,6 +109,7 @@ class View:
     window: tuple[float, float, float, float] | None = None  # x0, y0, x1, y1; None fits the data
     panels: tuple[str, ...] = ()  # the small panels, where they are not the demo's first
     large: str | None = None  # the panel that has swapped places with the canvas
+    beside: str | None = None  # the one next to the canvas: "" for none, None for the demo's own
 
     def __post_init__(self) -> None:
         if self.step is not None and self.step < 0:

@@ -1,5 +1,7 @@
 """Undo and redo. Documents are immutable and share what they have in common, so each is kept."""
 
+from collections.abc import Callable
+
 from playground.document.state import Document, same
 
 MOST_STEPS = 1000
@@ -56,6 +58,11 @@ class Undo:
             self._live = document
         else:
             self._steps[self._at] = document
+
+    def rewrite(self, change: Callable[[Document], Document]) -> None:
+        """Change every step, as when the catalog has changed under them."""
+        self._steps = list(map(change, self._steps))
+        self._live = self._live and change(self._live)
 
     def move(self, steps: int) -> None:
         """−1 undoes and 1 redoes."""

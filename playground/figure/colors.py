@@ -114,9 +114,10 @@ def _roles(codes: str) -> dict[str, str]:
 
 
 # The first six are Okabe and Ito's, which stay apart under the common kinds of color blindness.
+# Shapes repeat after nine, so the later colors are ordered to be far from those of the same shape.
 _CLASSES = (
-    "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #7b52ab #8c6d31 #b8a900 #44546a "
-    "#b2182b #17a5a5 #6b8e23 #e7298a #332288 #f4845f #117733 #882255 #8da0cb #a6761d"
+    "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #7b52ab #8c6d31 #b8a900 #8da0cb "
+    "#332288 #44546a #6b8e23 #e7298a #a6761d #117733 #882255 #b2182b #f4845f #17a5a5"
 )
 THEMES = {
     "light": Theme(
@@ -134,8 +135,8 @@ THEMES = {
             "#1b1f29 #12151c #262b38 #2e3442 #4c5568 #7f899b #9ea8ba #e9ecf3 #9a9cff #32345e "
             "#4cc38a #ff6b7a"
         ),
-        "#3fa2e8 #ff8636 #22c596 #e493c0 #f2bb3c #9ad7f7 #ad88e0 #c4a064 #e6dc4e #a3b3cc "
-        "#f2606f #3dd3d3 #a0c84d #ff64b4 #8577ee #ffab8f #52b373 #cc6699 #b7c6ea #d9a441",
+        "#3fa2e8 #ff8636 #22c596 #e493c0 #ffd04d #9ad7f7 #ad88e0 #c4a064 #e6dc4e #b7c6ea "
+        "#8577ee #a3b3cc #a0c84d #ff64b4 #d9a441 #52b373 #cc6699 #f2606f #ffab8f #3dd3d3",
         (0.07, 0.32),
     ),
     # Neighboring classes alternate between dark and light, so that they read in grayscale.

@@ -1,7 +1,7 @@
 """What a handle, a cell or a button asks for: plain values that the document applies."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -62,6 +62,13 @@ class ChooseTile:
 
 
 @dataclass(frozen=True)
+class Guessing:
+    """Hide the model for a fresh guess, reveal it, or be done with guessing."""
+
+    move: Literal["hide", "reveal", "end"]
+
+
+@dataclass(frozen=True)
 class SetCell:
     """Type into the table of points."""
 
@@ -85,6 +92,7 @@ Edit: TypeAlias = (
     | NewSeed
     | GoToStep
     | ChooseTile
+    | Guessing
     | SetCell
     | SetInput
 )

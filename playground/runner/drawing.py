@@ -8,6 +8,7 @@ import numpy as np
 
 from playground.data.limits import MAX_CANVAS_POINTS, TooManyPoints
 from playground.data.streams import stream
+from playground.demos import guessing
 from playground.demos.comparison import TILE_SLOTS
 from playground.demos.declare import PanelInfo
 from playground.demos.kinds.canvas import canvas_view, data_points, data_window, point_canvas
@@ -26,6 +27,7 @@ from playground.figure.marks import Lines, Mark, Points, Rect
 from playground.figure.panels import CANVAS, Button, Figure, Panel, Plot, Size
 from playground.figure.viewport import Viewport
 from playground.runner.comparison import Updates, rest_of
+from playground.runner.facts import FACTS, facts
 from playground.runner.run import Run, explain
 
 USUAL_SIZE = (900, 600)
@@ -40,6 +42,7 @@ class Sight:
     window: Rect | None = None
     scale: float = 1.0
     hand: str = ""  # the panel in which a handle is being dragged
+    facts: tuple[str, ...] = ()  # the numbers that a slide's text asks for
 
 
 class Drawing:
@@ -88,16 +91,30 @@ class Drawing:
 
     def _figure(self) -> Figure:
         scene, demo, problem = self.scene, self.run.demo, self.run.problem
-        panels = {}
-        if CANVAS in self.sight.sizes:
-            if problem and len(problem.xy) > MAX_CANVAS_POINTS:
-                raise TooManyPoints("The canvas", MAX_CANVAS_POINTS, len(problem.xy))
+        wanted = CANVAS in self.sight.sizes
+        if wanted and problem and len(problem.xy) > MAX_CANVAS_POINTS:
+            raise TooManyPoints("The canvas", MAX_CANVAS_POINTS, len(problem.xy))
+        strokes = self.document.guess.strokes if self.document.guess else ()
+        if self.document.hidden:
+            bare, caption = guessing.hidden_canvas(scene, strokes)
+            return Figure(
+                {CANVAS: self._finished(bare)}, caption, 0, 1, (guessing.CLEAR, guessing.REVEAL),
+                preview=self.preview,
+            )  # fmt: skip
+        panels, caption, buttons = {}, demo.caption(scene), demo.buttons(scene)
+        if wanted:
             canvas = demo.canvas(scene)
+            guessed = strokes and self.document.guessable
+            if guessed and isinstance(canvas, Plot) and canvas.of_data:
+                stats, caption = guessing.verdict(scene, strokes)
+                marks = [*canvas.marks, guessing.guess_line(strokes)]
+                canvas = replace(canvas, marks=marks, stats=stats)
+                buttons = (guessing.AGAIN, guessing.DONE)
             notes = (*self.notes(), *canvas.notes)
             panels[CANVAS] = self._canvas = self._finished(canvas, notes=notes)
         clusters = problem is not None and scene.algorithm.task is Task.CLUSTER
         return Figure(
-            panels, demo.caption(scene), scene.step, len(scene.history), demo.buttons(scene),
+            panels, caption, scene.step, len(scene.history), buttons,
             advice="" if self.preview else self.advice(),
             finished=scene.finished,
             preview=self.preview,
@@ -124,7 +141,7 @@ class Drawing:
                 label=pin.label,
             )
             for i, pin in enumerate(self.document.pins)
-            if pin.axes == (canvas.x.label, canvas.y.label)
+            if pin.axes == (canvas.x.label, canvas.y.label) and not self.document.hidden
         ]
 
     def advice(self) -> str:
@@ -160,6 +177,9 @@ class Drawing:
 
     def guarded(self, info: PanelInfo, given: Any) -> Iterator[Panel | None]:
         """What a panel's method returns or yields, titled, with a message in place of an error."""
+        if self.document.hidden:
+            yield Panel(title=info.title, message="Hidden until the model is revealed.")
+            return
         try:
             for drawn in info.draw(given) if info.slow else [info.draw(given)]:
                 yield drawn and replace(drawn, title=drawn.title or info.title)
@@ -176,7 +196,7 @@ class Drawing:
         """Its progress is kept with the fit, so another look carries on where this one stopped."""
         size, last = self.sight.sizes[key], len(self.run.history) - 1
         state: dict[str, Any] = self.run.fit.memo(
-            ("panel", key, size, repr(self.scene.options)), dict
+            ("panel", key, size, repr(self.scene.options), self.document.hidden), dict
         )
         if not state:
             scene = replace(
@@ -202,6 +222,8 @@ class Drawing:
 
     def background(self) -> Updates:
         """All the work that can wait until the canvas and the quick panels are up."""
+        if self.sight.facts:
+            yield FACTS, Panel(stats=(yield from facts(self)))
         if len(self.document.specs) > 1:
             yield from rest_of(self)
         for canvas in self.overlays():

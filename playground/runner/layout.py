@@ -26,7 +26,8 @@ class Layout:
     def of(cls, document: Document, view: View) -> "Layout":
         demo = document.demo
         panels = demo.panels(document.task)
-        large = [CANVAS, *([demo.beside] if demo.beside in panels else [])]
+        beside = view.beside if view.beside in ("", *panels) else demo.beside
+        large = [CANVAS, *([beside] if beside in panels else [])]
         if len(document.specs) > 1:
             panels = PANELS | {key: replace(info, span=1) for key, info in panels.items()}
             large = [tile_key(document, index) for index in range(len(document.specs))]
@@ -45,7 +46,9 @@ class Layout:
         """Of the large pictures."""
         return 2 if len(self.large) == 4 else min(3, len(self.large))
 
-    def _grid(self, keys: tuple[str, ...], width: int, height: int) -> dict[str, Box]:
+    def grid(self, width: int, height: int) -> dict[str, Box]:
+        """The boxes of the large pictures."""
+        keys = self.large
         rows = -(-len(keys) // self.columns)
         boxes: dict[str, Box] = {}
         for row in range(rows):
@@ -58,7 +61,7 @@ class Layout:
         width, height = size
         tiles = [key for key in (*self.large, *self.small) if key not in self.panels]
         if what == CANVAS and self.tiled:
-            return self._grid(self.large, width, height)
+            return self.grid(width, height)
         if what != ALL:
             if what not in (*tiles, *self.panels):
                 raise unknown("panel", what, [*tiles, *self.panels, ALL])
@@ -66,11 +69,7 @@ class Layout:
         low = round(0.26 * height) if self.small else 0
         high = max(1, height - low - CAPTION_HEIGHT)
         small = _row(self.small, self.spans, height - low, width, low)
-        return (
-            self._grid(self.large, width, high)
-            | small
-            | {CAPTION: (0, high, width, CAPTION_HEIGHT)}
-        )
+        return self.grid(width, high) | small | {CAPTION: (0, high, width, CAPTION_HEIGHT)}
 
 
 def _row(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from playground.demos.plugins.source import Plugin
 from playground.document.state import Document
 from playground.engine.base import Array
 from playground.figure.panels import Answer, Figure, Panel
@@ -23,6 +24,7 @@ class FitRequest(Message):
     revision: int
     sight: Sight
     gesture: bool = False
+    plugins: tuple[Plugin, ...] = ()  # all that the user has loaded
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Errand(Message):
     sight: Sight
     work: Callable[[Drawing], Any]
     document: Document | None = None  # another one to fit for the purpose
+    strict: bool = True  # a fit that fails is an error, not a picture with a message
 
 
 @dataclass(frozen=True)

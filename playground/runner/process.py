@@ -1,6 +1,7 @@
 """The window's end of the worker process. Nothing here waits for the worker."""
 
 import multiprocessing
+import os
 import pickle
 import threading
 from collections.abc import Callable
@@ -12,6 +13,17 @@ if TYPE_CHECKING:
 Setup = Callable[[], None] | None
 HANDOVER = 0.001  # seconds
 _spare: list[tuple[Any, Any]] = []
+
+
+def leave_with_parent() -> None:
+    """End this process when the one that started it ends, however that happens."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _serve(connection: Any, setup: Setup) -> None:

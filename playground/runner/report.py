@@ -1,7 +1,7 @@
 """A run as the plain values that `playground run` prints."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,8 +10,10 @@ from playground.demos.kinds import KINDS
 from playground.demos.spec import Spec, values_of
 from playground.engine.evaluation.judging import finish
 from playground.runner.comparison import tile
-from playground.runner.drawing import Drawing
 from playground.runner.run import explain
+
+if TYPE_CHECKING:
+    from playground.runner.drawing import Drawing
 
 
 def plain(value: Any) -> Any:
@@ -27,7 +29,7 @@ def plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def report(drawing: Drawing, compared: bool = True) -> dict[str, Any]:
+def report(drawing: "Drawing", compared: bool = True) -> dict[str, Any]:
     if drawing.error:
         raise drawing.error
     scene, demo, problem = drawing.scene, drawing.run.demo, drawing.run.problem
@@ -61,7 +63,7 @@ def report(drawing: Drawing, compared: bool = True) -> dict[str, Any]:
     return dict(plain(content))
 
 
-def _tile(main: Drawing, index: int) -> dict[str, Any]:
+def _tile(main: "Drawing", index: int) -> dict[str, Any]:
     drawing = finish(tile(main, index, gesture=False))
     if drawing.error:
         return {"demo": drawing.run.demo.id, "error": explain(drawing.error)}

@@ -13,6 +13,7 @@ import numpy as np
 
 import playground.engine
 from playground.demos.kinds.decision import decision
+from playground.demos.plugins.demo import loaded
 from playground.demos.problem import Problem
 from playground.demos.scene import AnyScene
 from playground.document import files
@@ -35,7 +36,7 @@ DOCUMENT = {document}
 with tempfile.TemporaryDirectory() as folder:
     path = Path(folder, "run.playground")
     path.write_text(DOCUMENT)
-    command = [sys.executable, "-m", "playground", "run", str(path), "--json"]
+    command = [sys.executable, "-m", "playground", "run", str(path), "--json"{plugins}]
     result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 predictions = result["predictions"]["train"]
@@ -56,15 +57,18 @@ def script(drawing: Drawing) -> bytes:
         raise drawing.error
     scene, run = drawing.scene, drawing.run
     try:
-        if scene.fit.interventions:
+        if scene.fit.interventions or drawing.document.plugins:
             raise NotLiteral
         body = "\n\n".join(filter(None, _parts(scene))) + "\n"
     except NotLiteral:
         document = replace(alone(drawing.document), shelved=(), remembered={}, pins=())
         text = files.dumps(document, View(step=None if scene.at_end else scene.step))
         lines = "".join(f"    {text[i : i + 90]!r}\n" for i in range(0, len(text), 90))
-        body = THROUGH_THE_COMMAND.format(document=f"(\n{lines})")
-    return f'"""{run.demo.title}, exported from ML Playground."""\n\n{body}'.encode()
+        used = [plugin.file for plugin in loaded() if plugin.id in document.plugins]
+        plugins = "".join(f", '--plugin', {file!r}" for file in used)
+        body = THROUGH_THE_COMMAND.format(document=f"(\n{lines})", plugins=plugins)
+    title = "Your own algorithm" if drawing.document.plugins else run.demo.title
+    return f'"""{title}, exported from ML Playground."""\n\n{body}'.encode()
 
 
 def _parts(scene: AnyScene) -> Iterator[str]:

@@ -4,15 +4,14 @@ import gc
 import os
 import pickle
 import signal
-import threading
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
-from multiprocessing import parent_process
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
+from playground.demos.plugins.demo import register
 from playground.demos.problem import Problem
 from playground.engine.base import Array
 from playground.engine.evaluation.judging import finish
@@ -33,6 +32,7 @@ from playground.runner.messages import (
     Request,
     ViewRequest,
 )
+from playground.runner.process import leave_with_parent
 from playground.runner.run import SLICE, Run, explain
 
 # All in seconds.
@@ -167,7 +167,7 @@ class Session:
             run.advance(SLICE)
             yield 0.0
         try:
-            drawing = Drawing(run, document, errand.sight, strict=True)
+            drawing = Drawing(run, document, errand.sight, strict=errand.strict)
             if errand.sight.sizes:
                 # What this computes is kept with the fit, so the errand itself is then quick.
                 drawing.figure()
@@ -178,7 +178,7 @@ class Session:
 
 
 def ask(drawing: Drawing | None, query: Query) -> Answer:
-    if drawing is None or drawing.error:
+    if drawing is None or drawing.error or drawing.document.hidden:
         return Answer()
     scene, demo = drawing.scene, drawing.run.demo
     try:
@@ -216,6 +216,8 @@ class Worker:
     def take(self, request: Request) -> None:
         if isinstance(request, FitRequest):
             self.session = self.session or Session(request, self.send)
+            if register(*request.plugins):
+                self.session.run = None
         if isinstance(request, Query):
             self.query = request
         elif self.session and isinstance(request, Errand):
@@ -225,6 +227,7 @@ class Worker:
 
     def serve(self) -> None:
         wait: float | None = None
+        self.send(Alive(serial=0))  # from here on, silence is no longer the time that imports take
         while True:
             while self.connection.poll(wait):
                 self.take(pickle.loads(self.connection.recv_bytes()))
@@ -253,18 +256,11 @@ class Worker:
         return 0.0 if self.query else max(0.0, wait or 0.0)
 
 
-def _leave_with_parent() -> None:
-    parent = parent_process()
-    if parent is not None:
-        parent.join()
-        os._exit(0)
-
-
 def main(connection: Any, setup: Callable[[], None] | None) -> None:
     from threadpoolctl import threadpool_limits
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    leave_with_parent()
     # Many BLAS threads starve the window and slow small products down. The variable reaches
     # the copy that SciPy loads later.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"

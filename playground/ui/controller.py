@@ -11,6 +11,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from playground.data.dataset import Dataset
+from playground.demos.plugins.demo import loaded
 from playground.demos.spec import owner_of
 from playground.document import changes
 from playground.document.state import Document, View, same
@@ -39,6 +40,8 @@ class Controller(QObject):
     requested = Signal()  # the picture is out of date
     errand_done = Signal(object)
     complained = Signal(str)
+    loaded = Signal()  # another document, not an edit of this one
+    catalog_changed = Signal()  # a plug-in came or changed
 
     def __init__(
         self, document: Document, view: View, setup: Callable[[], None] | None = None
@@ -49,6 +52,7 @@ class Controller(QObject):
         self.panels: dict[str, Panel] = {}
         self.selection: Array = NO_ROWS
         self.steps = 0
+        self.facts: tuple[str, ...] = ()  # the numbers that a slide asks for
         self.revision, self.drawn_revision = 0, -1
         self.settled = False  # every panel shows the present document and view, at full sharpness
         self._sizes: dict[str, Size] = {}
@@ -66,6 +70,11 @@ class Controller(QObject):
     @property
     def document(self) -> Document:
         return self.undo.document
+
+    @property
+    def step(self) -> int:
+        """Where the playhead is."""
+        return self.steps - 1 if self.view.step is None else min(self.view.step, self.steps - 1)
 
     # Changing the document
 
@@ -130,13 +139,30 @@ class Controller(QObject):
             self.undo.move(steps)
             self._changed(before, reframe=False)
 
-    def load(self, document: Document, view: View) -> None:
-        self.undo, self.view = Undo(document), view
+    def load(self, document: Document | Undo, view: View) -> None:
+        self.undo, self.view = document if isinstance(document, Undo) else Undo(document), view
+        self._pinned, self._hand, self._moving, self.steps = None, "", False, 0
+        self.stop_asking()
         self.panels, self.revision = {}, self.revision + 1
         self._framed_serial = self._serial + 1
         self.select(NO_ROWS)
+        self.loaded.emit()
         self.document_changed.emit()
         self._request()
+
+    def follow_catalog(self) -> None:
+        """A worker that is still busy may be in the old code's endless loop."""
+        before, stuck = self.document, not self.settled and self.link.started
+        self.undo.rewrite(changes.after_reload)
+        self.catalog_changed.emit()
+        self._changed(before, reframe=False)
+        if stuck:
+            self.link.replace(retry=True)
+
+    def ask_for_facts(self, facts: tuple[str, ...]) -> None:
+        if facts != self.facts:
+            self.facts = facts
+            self._request()
 
     def _changed(self, before: Document, reframe: bool) -> None:
         document = self.document
@@ -205,12 +231,14 @@ class Controller(QObject):
         if not self._sizes:
             return
         step = self.view.step if self._pinned is None else self._pinned
-        sight = Sight(self._sizes, step, self.view.window, self._scale, self._hand)
+        sight = Sight(self._sizes, step, self.view.window, self._scale, self._hand, self.facts)
         gesture, serial = self.undo.in_gesture or self._moving, self._next_serial()
         request: messages.Request = messages.ViewRequest(sight, gesture, serial=serial)
         if self._sent_revision != self.revision:
             document = replace(self.document, shelved=(), remembered={})
-            request = messages.FitRequest(document, self.revision, sight, gesture, serial=serial)
+            request = messages.FitRequest(
+                document, self.revision, sight, gesture, loaded(), serial=serial
+            )
         self._sight_serial, self._sent_revision, self.settled = serial, self.revision, False
         self.link.send(request, awaiting=messages.PanelsDrawn)
         self.requested.emit()
@@ -225,10 +253,14 @@ class Controller(QObject):
             self.answer_changed.emit()
 
     def send_errand(
-        self, sight: Sight, work: Callable[..., Any], document: Document | None = None
+        self,
+        sight: Sight,
+        work: Callable[..., Any],
+        document: Document | None = None,
+        strict: bool = True,
     ) -> int:
         """`errand_done` will carry this serial. An errand replaces one that is under way."""
-        errand = messages.Errand(sight, work, document, serial=self._next_serial())
+        errand = messages.Errand(sight, work, document, strict, serial=self._next_serial())
         self.link.send(errand, awaiting=messages.ErrandDone)
         return errand.serial
 

@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
 
 from playground.engine.settings import MAX_TEXT, Setting
 from playground.figure.text import number
-from playground.ui.actions import toggle_button
+from playground.ui.actions import plain_tooltip, toggle_button
 from playground.ui.render.ink import text_width
-from playground.ui.style import label, stack
+from playground.ui.style import label, literal, stack
 
 NOTCHES, KNOB = 400, 16
 ROW_WIDTH = 246
@@ -38,7 +38,7 @@ class Control(QWidget):
     def __init__(self, declared: Setting) -> None:
         super().__init__()
         self.declared = declared
-        self.setToolTip(declared.help)
+        self.setToolTip(plain_tooltip(declared.help))
         self.column = stack(self, spacing=1)
 
     def labeled(self, *widgets: QWidget) -> None:
@@ -145,7 +145,6 @@ class NumberControl(Control):
         self.field = Typed()
         self.field.setObjectName("value")
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.field.setFixedWidth(72)
         self.field.entered.connect(self._typed)
         self.labeled(self.field)
         self.slider = Slider(Qt.Orientation.Horizontal, self)
@@ -209,7 +208,7 @@ class SegmentControl(Control):
         self.buttons: dict[str, QToolButton] = {}
         group = QButtonGroup(self)
         for value, text in declared.choices.items():
-            button = self.buttons[value] = toggle_button(text, "segment")
+            button = self.buttons[value] = toggle_button(literal(text), "segment")
             button.setAccessibleName(f"{declared.label}: {text}")
             button.clicked.connect(lambda _, value=value: self.changed.emit(value))
             group.addButton(button)
@@ -234,7 +233,7 @@ class ListControl(Control):
 class SwitchControl(Control):
     def __init__(self, declared: Setting) -> None:
         super().__init__(declared)
-        self.box = QCheckBox(declared.label)
+        self.box = QCheckBox(literal(declared.label))
         self.box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.box.clicked.connect(lambda: self.changed.emit(self.box.isChecked()))

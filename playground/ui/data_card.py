@@ -121,15 +121,8 @@ class DataCard(Card):
             self.controller.change(lambda d: changes.regenerate(changes.new_seed(d), recipe))
 
     def _set_recipe(self, name: str, value: Any) -> None:
-        def regenerate(document: Document) -> Document:
-            recipe = document.input.origin.recipe if document.input is not None else None
-            return (
-                changes.regenerate(document, replace(recipe, **{name: value}))
-                if recipe
-                else document
-            )
-
-        self.controller.change(regenerate, reframe=name in ("classes", "formula"))
+        change = partial(changes.set_recipe, name=name, value=value)
+        self.controller.change(change, reframe=name in ("classes", "formula"))
 
     def _hold_out(self, value: Any) -> None:
         check = self.held_out.declared.check

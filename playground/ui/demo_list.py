@@ -1,14 +1,15 @@
 """The left column: the demos by family, with search."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
-from playground.demos.catalog import FAMILIES
+from playground.demos.catalog import families
 from playground.document.changes import choose_demo
+from playground.ui.actions import plain_tooltip
 from playground.ui.controller import Controller
 from playground.ui.render.ink import font
-from playground.ui.style import current_theme, stack
+from playground.ui.style import current_theme, stack, text_scale
 
 ID = Qt.ItemDataRole.UserRole
 
@@ -17,7 +18,6 @@ class DemoList(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self.controller = controller
-        self.setFixedWidth(214)
         self.search = QLineEdit(placeholderText="Search demos   Ctrl+K", clearButtonEnabled=True)
         self.search.setAccessibleName("Search demos")
         self.search.textChanged.connect(self._filter)
@@ -29,25 +29,6 @@ class DemoList(QWidget):
         self.tree.setAccessibleName("Demos")
         self.tree.setRootIsDecorated(False)
         self.tree.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.items: dict[str, QTreeWidgetItem] = {}
-        self._words: dict[str, str] = {}
-        self._families: list[tuple[QTreeWidgetItem, str]] = []
-        for family, demos in FAMILIES.items():
-            if not demos:
-                continue
-            parent = QTreeWidgetItem(self.tree)
-            parent.setFont(0, font(11, bold=True))
-            parent.setSizeHint(0, QSize(0, 33))
-            parent.setFlags(Qt.ItemFlag.ItemIsEnabled)
-            self._families.append((parent, family))
-            for demo in demos:
-                item = self.items[demo.id] = QTreeWidgetItem(parent, [f"    {demo.title}"])
-                item.setSizeHint(0, QSize(0, 27))
-                item.setData(0, ID, demo.id)
-                item.setToolTip(0, demo.title)
-                self._words[demo.id] = (
-                    f"{demo.id} {demo.title} {family} {demo.explanation.text}".casefold()
-                )
         self.tree.itemClicked.connect(self._activate)
         self.tree.itemActivated.connect(self._choose)
         self.tree.itemExpanded.connect(self.restyle)
@@ -55,9 +36,37 @@ class DemoList(QWidget):
         column = stack(self, spacing=6)
         column.addWidget(self.search)
         column.addWidget(self.tree)
-        self._current = ""
         controller.document_changed.connect(self._sync)
+        controller.catalog_changed.connect(self._fill)
+        self._fill()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fill()
+
+    def _fill(self) -> None:
+        scale = text_scale(self)
+        self.setFixedWidth(round(214 * scale))
+        self.tree.clear()
+        self.items: dict[str, QTreeWidgetItem] = {}
+        self._words: dict[str, str] = {}
+        self._families: list[tuple[QTreeWidgetItem, str]] = []
+        for family, demos in families().items():
+            parent = QTreeWidgetItem(self.tree)
+            parent.setFont(0, font(round(11 * scale), bold=True))
+            parent.setSizeHint(0, QSize(0, round(33 * scale)))
+            parent.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            self._families.append((parent, family))
+            for demo in demos:
+                item = self.items[demo.id] = QTreeWidgetItem(parent, [f"    {demo.title}"])
+                item.setSizeHint(0, QSize(0, round(27 * scale)))
+                item.setData(0, ID, demo.id)
+                item.setToolTip(0, plain_tooltip(demo.title))
+                words = f"{demo.id} {demo.title} {family} {demo.explanation.text}"
+                self._words[demo.id] = words.casefold()
+        self._current = ""
         self._sync()
+        self.restyle()
 
     def restyle(self) -> None:
         for parent, family in self._families:

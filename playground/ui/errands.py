@@ -28,7 +28,11 @@ class Errands:
         self._loop.quit()
 
     def run(
-        self, sight: Sight, work: Callable[[Drawing], T], document: Document | None = None
+        self,
+        sight: Sight,
+        work: Callable[[Drawing], T],
+        document: Document | None = None,
+        strict: bool = True,
     ) -> T:
         """`work` must be a module's function, as it is sent to the worker."""
         replies: list[ErrandDone] = []
@@ -39,7 +43,7 @@ class Errands:
                 self._loop.quit()
 
         if not self._canceled:
-            serial = self._controller.send_errand(sight, work, document)
+            serial = self._controller.send_errand(sight, work, document, strict)
             self._controller.errand_done.connect(receive)
             self._loop.exec()
             self._controller.errand_done.disconnect(receive)
@@ -50,5 +54,5 @@ class Errands:
         result: T = replies[0].result
         return result
 
-    def figure(self, sight: Sight, document: Document | None) -> Figure:
-        return self.run(sight, Drawing.whole, document)
+    def figure(self, sight: Sight, document: Document | None, strict: bool = True) -> Figure:
+        return self.run(sight, Drawing.whole, document, strict)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from threading import Lock
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from playground.ui.controller import Controller
 from playground.ui.controls import ROW_WIDTH
 from playground.ui.render.ink import drawable
-from playground.ui.style import Card, current_theme, label
+from playground.ui.style import Card, current_theme, label, text_scale
 
 LINE_GAP = 6
 _TYPESETTER = ThreadPoolExecutor(1)
@@ -66,14 +66,23 @@ class Formula(QWidget):
             size *= min(1.0, ROW_WIDTH / size.width())
             self._lines.append((renderer, QRectF(0, top, size.width(), size.height())))
             top += size.height() + LINE_GAP
-        self.setFixedHeight(max(0, round(top - LINE_GAP) + 1))
+        self._fit()
+
+    def _fit(self) -> None:
+        bottom = self._lines[-1][1].bottom() if self._lines else 0
+        self.setFixedHeight(round(bottom * text_scale(self)) + 1)
         self.update()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit()
 
     def sizeHint(self) -> QSize:
         return QSize(ROW_WIDTH, self.height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
+            painter.scale(text_scale(self), text_scale(self))
             for renderer, rect in self._lines:
                 renderer.render(painter, rect)
 

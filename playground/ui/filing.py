@@ -5,20 +5,20 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject, QTimer
+from PySide6.QtCore import QMimeData, QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QWidget
 
 from playground.data.input import Input
-from playground.data.reading.text import read_bytes
 from playground.document import changes, files, opening
 from playground.document.state import Document, View, same
 from playground.engine.errors import InputError
 from playground.ui.controller import Controller
 from playground.ui.dialogs.importing import ImportDialog
-from playground.ui.dialogs.messages import Role, ask, tell
+from playground.ui.dialogs.messages import may_discard, tell
 from playground.ui.dialogs.paths import path_to_open, path_to_save
 from playground.ui.home import preferences
-from playground.ui.recovery import Recovery
+from playground.ui.plugins import Plugins
+from playground.ui.recovery import Recovery, wanted_back
 from playground.ui.style import literal
 
 MOST_RECENT = 10
@@ -34,15 +34,22 @@ def _holds_work(document: Document) -> bool:
 
 
 class Filing(QObject):
+    lesson_chosen = Signal(Path)
+
     def __init__(
-        self, window: QWidget, controller: Controller, another: Callable[[], "Filing"]
+        self,
+        window: QWidget,
+        controller: Controller,
+        plugins: Plugins,
+        another: Callable[[], "Filing"],
     ) -> None:
         """`another` opens a new window."""
         super().__init__(window)
         self._window, self.controller, self._another = window, controller, another
+        self.plugins = plugins
         self.path: Path | None = None
         self._saved: Document | None = controller.document
-        self.recovery, self._warned = Recovery(), False
+        self.recovery, self._warned = Recovery(files.SUFFIX), False
         self._timer = QTimer(self, singleShot=True, interval=RECOVERY_DELAY_MS)
         self._timer.timeout.connect(self._keep)
         self.recent = QMenu("Open recent", window)
@@ -72,22 +79,25 @@ class Filing(QObject):
             return  # writing would stall the hand, and the end of the gesture restarts the timer
         try:
             if self.modified:
-                self.recovery.keep(self.controller.document, self.controller.view)
+                self.recovery.keep(files.dumps(self.controller.document, self.controller.view))
             else:
                 self.recovery.discard()
         except InputError as error:
-            if not self._warned:
-                self._warned = True
-                self.controller.complained.emit(
-                    f"Crash recovery is not working, so save often. {error}"
-                )
+            self.warn_of_no_recovery(error)
+
+    def warn_of_no_recovery(self, error: InputError) -> None:
+        if not self._warned:
+            self._warned = True
+            self.controller.complained.emit(
+                f"Crash recovery is not working, so save often. {error}"
+            )
 
     def adopt(self, path: Path | None) -> None:
         """The present document is what this file holds."""
         self.path, self._saved = path, self.controller.document
         self.recovery.discard()
         if path:
-            self._remember(path)
+            self.remember(path)
         self._changed()
 
     # Saving
@@ -110,15 +120,7 @@ class Filing(QObject):
         return True
 
     def may_discard(self) -> bool:
-        if not self.modified:
-            return True
-        buttons = {
-            "Save": Role.AcceptRole,
-            "Don’t save": Role.DestructiveRole,
-            "Cancel": Role.RejectRole,
-        }
-        answer = ask(self._window, "Save your changes?", "Otherwise they will be lost.", buttons)
-        return self.save() if answer == "Save" else answer == "Don’t save"
+        return not self.modified or may_discard(self._window, "", self.save)
 
     def close(self) -> None:
         self._timer.stop()
@@ -132,12 +134,18 @@ class Filing(QObject):
 
     def open(self, path: Path) -> None:
         """A document replaces the open one. Any other input is an edit, which can be undone."""
+        self.plugins.opening(partial(opening.saved_in, path), partial(self._open, path), path.name)
+
+    def _open(self, path: Path, saved: tuple[Document, View] | None, altered: bool) -> None:
         try:
-            if saved := opening.saved_in(path):
+            if opening.is_lesson(path):
+                self.lesson_chosen.emit(path)
+                return
+            if saved:
                 if self.may_discard():
                     self.controller.load(*saved)
-                    self.adopt(path if path.suffix.lower() == files.SUFFIX else None)
-                    self._remember(path)
+                    self.adopt(None if altered or path.suffix.lower() != files.SUFFIX else path)
+                    self.remember(path)
                 return
             document = self.controller.document
             document = opening.demo_for_picture(document) if opening.is_picture(path) else document
@@ -146,7 +154,7 @@ class Filing(QObject):
                 opened = changes.replace_input(document, own)
                 self.controller.change(lambda _: opened, reframe=True)
             if own is not None or self._import(path):
-                self._remember(path)
+                self.remember(path)
         except InputError as error:
             tell(self._window, f"“{path.name}” could not be opened.", str(error))
 
@@ -174,7 +182,7 @@ class Filing(QObject):
         stored = [stored] if isinstance(stored, str) else stored
         return [p for p in stored if isinstance(p, str)] if isinstance(stored, list) else []
 
-    def _remember(self, path: Path) -> None:
+    def remember(self, path: Path) -> None:
         paths = dict.fromkeys([str(path.absolute()), *self._recent_paths()])
         preferences().setValue("recent", list(paths)[:MOST_RECENT])
 
@@ -189,26 +197,16 @@ class Filing(QObject):
 
     def offer_recovery(self) -> None:
         """The first recovered document takes this window, if it is unused; others get their own."""
-        for orphan in Recovery.orphans():
-            try:
-                document, view = files.loads(read_bytes(orphan.path))
-            except InputError:
-                orphan.release()  # perhaps a newer version's, which can still recover it
-                continue
-            buttons = {
-                "Recover": Role.AcceptRole,
-                "Discard": Role.DestructiveRole,
-                "Later": Role.RejectRole,
-            }
-            detail = f"ML Playground closed with unsaved changes in “{document.demo.title}”."
-            answer = ask(self._window, "Recover your work?", detail, buttons)
-            if answer == "Recover":
-                unused = self.path is None and not _holds_work(self.controller.document)
-                (self if unused else self._another()).recover(document, view, orphan)
-            elif answer == "Discard":
-                orphan.discard()
-            else:
-                orphan.release()
+
+        def title_of(content: bytes) -> str:
+            return files.loads(content, stand_in=True)[0].demo.title
+
+        def use(orphan: Recovery, saved: tuple[Document, View], _: bool) -> None:
+            unused = self.path is None and not _holds_work(self.controller.document)
+            (self if unused else self._another()).recover(*saved, orphan)
+
+        for orphan, content in wanted_back(self._window, files.SUFFIX, title_of):
+            self.plugins.opening(partial(files.loads, content), partial(use, orphan), "Your work")
 
     def recover(self, document: Document, view: View, orphan: Recovery) -> None:
         self.recovery.discard()

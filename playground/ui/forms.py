@@ -16,7 +16,7 @@ from playground.figure.edits import ChooseTile
 from playground.ui.actions import push_button, toggle_button
 from playground.ui.controller import Controller
 from playground.ui.controls import Choices, Control, ListControl, control_for
-from playground.ui.style import Card, clear_layout, stack
+from playground.ui.style import Card, clear_layout, stack, tab_after
 
 Change = Callable[[str, Any], None]  # a setting's path and its new value
 
@@ -146,8 +146,13 @@ class SettingsCard(Card):
         self.tiles.activated.connect(lambda index: controller.apply(ChooseTile(index)))
         self.box.addWidget(self.tiles)
         self.box.addWidget(self.form)
+        self.box.addStretch(1)
         controller.document_changed.connect(self._sync)
+        controller.catalog_changed.connect(self._outdate)
         self._sync()
+
+    def _outdate(self) -> None:
+        self._demo = ""
 
     def _sync(self) -> None:
         document = self.controller.document
@@ -157,6 +162,7 @@ class SettingsCard(Card):
                 all_settings(document.demo), self.controller, self.controller.set_setting
             )
             self.box.replaceWidget(old, self.form)
+            tab_after(self.tiles, self.form)
             old.hide()
             old.deleteLater()
         resting = not self.controller.undo.in_gesture

@@ -10,8 +10,10 @@ from playground.demos.kinds.kind import OverlayOptions
 from playground.demos.spec import Spec, values_of
 from playground.document import changes, comparing
 from playground.engine.settings import settings_of
+from playground.figure.edits import Guessing
 from playground.ui.actions import action, tool_button
 from playground.ui.stage import Stage
+from playground.ui.style import literal
 
 KEYS = {"truth": "T", "wobble": "O", "influence": "I"}
 
@@ -35,7 +37,11 @@ class JudgeMenu(QMenu):
         self.unpin = action(
             self, "Remove pins", lambda: controller.change(lambda d: replace(d, pins=())), "Shift+K"
         )
-        self.addActions([*self.overlays.values(), self.pin, self.unpin])
+        self.guess = action(
+            self, "Guess first", self._guess, "G",
+            help="Hide the model and draw what you expect; then reveal it, and score both",
+        )  # fmt: skip
+        self.addActions([*self.overlays.values(), self.pin, self.unpin, self.guess])
         self.addSeparator()
         self.others = self.addMenu("Compare with")
         self.others.aboutToShow.connect(self._list_others)
@@ -58,6 +64,12 @@ class JudgeMenu(QMenu):
         button.clicked.connect(lambda: self.popup(button.mapToGlobal(button.rect().bottomLeft())))
         return button
 
+    def _guess(self) -> None:
+        document = self.controller.document
+        self.controller.apply(
+            Guessing("reveal" if document.hidden else "end" if document.guess else "hide")
+        )
+
     def _toggle(self, name: str) -> None:
         self.controller.set_setting(name, self.overlays[name].isChecked())
 
@@ -68,7 +80,7 @@ class JudgeMenu(QMenu):
             spec = document.remembered.get(demo.id, Spec(demo.id))
             if comparing.comparable(spec, document):
                 add = partial(comparing.add_tile, spec=spec)
-                self.others.addAction(demo.title, partial(self.controller.change, add))
+                self.others.addAction(literal(demo.title), partial(self.controller.change, add))
 
     def _sync(self) -> None:
         if self.controller.undo.in_gesture:
@@ -79,6 +91,14 @@ class JudgeMenu(QMenu):
             made.setEnabled(plain and name in values)
             made.setChecked(bool(values.get(name)))
         self.pin.setEnabled(document.dataset is not None)
+        self.guess.setEnabled(document.guessable)
+        self.guess.setText(
+            "Reveal the model"
+            if document.hidden
+            else "Remove the guess"
+            if document.guess
+            else "Guess first"
+        )
         self.unpin.setEnabled(bool(document.pins))
         for made in (self.others.menuAction(), self.copy):
             made.setEnabled(plain and document.dataset is not None)

@@ -8,11 +8,12 @@ from time import monotonic
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from playground.runner.messages import ErrandDone, FitRequest, PanelsDrawn, Request
+from playground.runner.messages import ErrandDone, FitRequest, Halt, PanelsDrawn, Request
 from playground.runner.process import WorkerProcess
 
 # Seconds of silence after which a busy worker is given up: if a newer document waits, and if not.
 IMPATIENT, PATIENT = 6.0, 90.0
+AFTER_HALT = 1.0
 
 
 class Link(QObject):
@@ -35,8 +36,9 @@ class Link(QObject):
         self._start()
 
     def _start(self) -> None:
-        self._heard_at, self._fits_since_heard, self._started = monotonic(), 0, False
+        self._heard_at, self._fits_since_heard, self.started = monotonic(), 0, False
         self._awaited.clear()
+        self._halting = False
         self.process: WorkerProcess | None = WorkerProcess(self._arrived.emit, self._setup)
 
     def send(self, request: Request, awaiting: type | None = None) -> None:
@@ -48,6 +50,8 @@ class Link(QObject):
         if isinstance(request, FitRequest):
             self._fits_since_heard += 1
             self._revision = request.revision
+        if isinstance(request, FitRequest | Halt):
+            self._halting = isinstance(request, Halt)
         if awaiting:
             self._awaited[awaiting] = request.serial
             if not self._watchdog.isActive():
@@ -77,11 +81,11 @@ class Link(QObject):
             self.replace(retry=not again)
             return
         reply = pickle.loads(content)
-        self._heard_at, self._fits_since_heard, self._started = monotonic(), 0, True
+        self._heard_at, self._fits_since_heard, self.started = monotonic(), 0, True
         ends = isinstance(reply, ErrandDone) or (isinstance(reply, PanelsDrawn) and reply.complete)
         if ends and self._awaited.get(type(reply)) == reply.serial:
             del self._awaited[type(reply)]
-            self._last_death = None
+            self._last_death, self._halting = None, False
         if not self._awaited:
             self._watchdog.stop()
         self.replied.emit(reply)
@@ -91,5 +95,7 @@ class Link(QObject):
 
     def _check(self) -> None:
         silence, overtaken = monotonic() - self._heard_at, self._fits_since_heard > 1
-        if silence > (IMPATIENT if overtaken and self._started else PATIENT):
+        if self._halting and self.started and silence > AFTER_HALT:
+            self.replace(retry=False)
+        elif silence > (IMPATIENT if overtaken and self.started else PATIENT):
             self.replace(retry=overtaken)

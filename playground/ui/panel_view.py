@@ -5,17 +5,19 @@ from typing import Protocol
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolButton
 
 from playground.engine.base import Array
 from playground.engine.errors import InputError
 from playground.figure.arrange import ELEMENTS, visible_rows
+from playground.figure.description import describe
 from playground.figure.edits import ChooseTile, Drag
 from playground.figure.frame import is_large
 from playground.figure.marks import Mark, Points
 from playground.figure.panels import CANVAS, Panel, Table
 from playground.ui.controller import Controller
+from playground.ui.key_cursor import KeyCursor
 from playground.ui.render.hits import Hit, element_at, handle_at
 from playground.ui.render.ink import pen, text_width
 from playground.ui.render.painters import pixel_rects
@@ -61,7 +63,11 @@ class PanelView(Picture):
         self.setMouseTracking(True)
         self.setMinimumSize(150, 110)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.key_cursor = KeyCursor(self)
+
+    def place(self, event: QMouseEvent | QWheelEvent) -> tuple[float, float]:
+        return event.position().x() / self.zoom, event.position().y() / self.zoom
 
     @property
     def tile(self) -> int | None:
@@ -70,8 +76,11 @@ class PanelView(Picture):
 
     def show_panel(self, panel: Panel, overlay: list[Mark] | None = None) -> None:
         super().show_panel(panel, overlay)
-        self.setAccessibleName(panel.title)
         self._place_menu_button()
+
+    def describe(self) -> None:
+        self.setAccessibleName(self.panel.title)
+        self.setAccessibleDescription(describe(self.panel))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -79,6 +88,7 @@ class PanelView(Picture):
         self.resized.emit()
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        self.key_cursor.paint(painter)
         if self.key == CANVAS and len(self.controller.document.specs) > 1:
             # The tile being edited is marked on the screen only.
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -88,18 +98,21 @@ class PanelView(Picture):
     def _place_menu_button(self) -> None:
         title, size, _ = header(self.plot, self.pixels)
         x = MARGIN + text_width(title, size, True) + 3
-        self.menu_button.move(round(x), 12 if is_large(self.pixels) else 7)
+        middle = 22 if is_large(self.pixels) else 17
+        self.menu_button.move(round(x * self.zoom), round(middle * self.zoom) - 10)
 
     def _handle(self, event: QMouseEvent) -> tuple[Drag, Array] | None:
         if self.plot.of_data and not self._tools.yields_to_handles:
             return None
-        return handle_at(self.plot, self.frame, *_place(event))
+        return handle_at(self.plot, self.frame, *self.place(event))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
+        if event.spontaneous():
+            self.key_cursor.hide()
         if self._drag or self._tools.busy:
             return
-        x, y = _place(event)
+        x, y = self.place(event)
         left = event.button() == Qt.MouseButton.LeftButton
         grabbed, hit = self._handle(event), element_at(self.plot, self.frame, x, y)
         clickable = not self.plot.of_data or self._tools.yields_to_handles
@@ -128,14 +141,14 @@ class PanelView(Picture):
         def position(x: float, y: float) -> Array:
             return frame.to_data(*frame.clamp(x + offset[0], y + offset[1]))
 
-        self._drag = drag, position, [position(*_place(event))]
+        self._drag = drag, position, [position(*self.place(event))]
         self._stop_asking()
         self.controller.begin(self.key)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag:
             drag, position, path = self._drag
-            path.append(position(*_place(event)))
+            path.append(position(*self.place(event)))
             self.controller.apply(drag.edit(np.array(path)))
         elif self._tools.busy:
             self._tools.move(self, event)
@@ -146,7 +159,7 @@ class PanelView(Picture):
             self._hover(event)
 
     def _hover(self, event: QMouseEvent) -> None:
-        hit = element_at(self.plot, self.frame, *_place(event))
+        hit = element_at(self.plot, self.frame, *self.place(event))
         if self.plot.of_data and not (hit and hit.mark.hover and self._tools.yields_to_handles):
             self._asked = None
             self._tools.move(self, event)
@@ -187,10 +200,17 @@ class PanelView(Picture):
             self._tools.release(self)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.ignore()  # the window has the keys
+        event.setAccepted(self.key_cursor.press(event))  # the window has the rest
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         event.ignore()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self.key_cursor.show()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.key_cursor.hide()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._stop_asking()
@@ -208,7 +228,9 @@ class PanelView(Picture):
         if hit.mark.key != ELEMENTS or typing is None or rects is None:
             return
         row, column = divmod(self._element(hit), len(table.cells[0]))
-        left, top, right, bottom = np.rint(pixel_rects(self.frame, rects)[hit.index]).astype(int)
+        left, top, right, bottom = np.rint(
+            self.zoom * pixel_rects(self.frame, rects)[hit.index]
+        ).astype(int)
         editor = self.editor = QLineEdit(table.cells[row][column], self)
         editor.setAccessibleName("Cell")
         editor.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -218,6 +240,8 @@ class PanelView(Picture):
             if self.editor is not editor:
                 return
             self.editor = None
+            if editor.hasFocus():
+                self.setFocus()
             editor.hide()
             editor.deleteLater()
             try:
@@ -230,7 +254,3 @@ class PanelView(Picture):
         editor.selectAll()
         editor.show()
         editor.setFocus()
-
-
-def _place(event: QMouseEvent) -> tuple[float, float]:
-    return event.position().x(), event.position().y()

@@ -63,7 +63,9 @@ class SelectionBar(QFrame):
         self.relabel.setEnabled(selected > 0 and data is not None and data.labels is not None)
         self._count.setText(count(selected, "point"))
         self.adjustSize()
-        corner = QPoint(canvas.width() - self.width() - 20, canvas.frame.top + 4)
+        corner = QPoint(
+            canvas.width() - self.width() - 20, round(canvas.frame.top * canvas.zoom) + 4
+        )
         self.move(canvas.mapTo(self._stage, corner))
         self.setVisible(selected > 0)
         self.raise_()

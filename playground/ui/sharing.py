@@ -33,7 +33,7 @@ class Sharing(QObject):
 
     def copy(self, what: str = CANVAS) -> None:
         size = screen_size(self._stage, what)
-        self._attempt(lambda errands: copy_picture(export_of(self._stage, errands, what, size, 2)))
+        self.attempt(lambda errands: copy_picture(export_of(self._stage, errands, what, size, 2)))
 
     def export_points(self) -> None:
         self._write("Export points", ".csv", "CSV table", predictions_csv)
@@ -45,9 +45,9 @@ class Sharing(QObject):
         name = self._controller.document.demo.id.replace("-", "_") + "_example" + suffix
         sight = Sight({}, self._controller.view.step)
         if path := path_to_save(self._window, title, name, kind):
-            self._attempt(lambda errands: write_atomically(path, errands.run(sight, work)))
+            self.attempt(lambda errands: write_atomically(path, errands.run(sight, work)))
 
-    def _attempt(self, work: Callable[[Errands], None]) -> None:
+    def attempt(self, work: Callable[[Errands], None]) -> None:
         if self._busy:
             return
         errands, self._busy = Errands(self._controller), True

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
 from playground.document.state import MOST_TILES
@@ -15,7 +15,7 @@ from playground.figure.panels import CANVAS, Panel, Plot
 from playground.runner.layout import SLOTS, Layout
 from playground.ui.controller import Controller
 from playground.ui.panel_view import PanelView
-from playground.ui.style import Card, set_icon
+from playground.ui.style import Card, set_icon, text_scale
 from playground.ui.timeline import Timeline
 from playground.ui.tools import CanvasTools
 
@@ -68,6 +68,7 @@ class Stage(QWidget):
         controller.document_changed.connect(self._document_changed)
         controller.view_changed.connect(self._view_changed)
         controller.panels_changed.connect(self._refresh)
+        controller.panels_changed.connect(self._describe)
         controller.figure_changed.connect(self._show_halt)
         controller.answer_changed.connect(self._refresh)
         controller.selection_changed.connect(self._refresh)
@@ -86,6 +87,30 @@ class Stage(QWidget):
     def set_theme(self, theme: Theme) -> None:
         for view in (*self.large, *self.small):
             view.set_theme(theme)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            for view in (*self.large, *self.small):
+                view.set_zoom(text_scale(self))
+            self._resized.start()
+
+    def _describe(self) -> None:
+        if self.controller.settled:
+            for view in self.views.values():
+                view.describe()
+
+    def zoom_by(self, factor: float) -> None:
+        if self.canvas.plot.of_data:
+            view = self.canvas.frame.view
+            middle = (view.x0 + view.x1) / 2, (view.y0 + view.y1) / 2
+            self.controller.zoom(view.zoomed(factor, *middle))
+
+    def focus_next(self) -> None:
+        views = list(self.views.values())
+        now = next((i for i, view in enumerate(views) if view.key_cursor.shown), -1)
+        chosen = views[(now + 1) % len(views)]
+        chosen.setFocus()
+        chosen.key_cursor.show()
 
     def show_small_panels(self, shown: bool) -> None:
         self._show_small = shown
@@ -115,6 +140,7 @@ class Stage(QWidget):
             document.task,
             view.panels,
             view.large,
+            view.beside,
             self._show_small,
             document.active,
             len(document.specs),
@@ -145,7 +171,7 @@ class Stage(QWidget):
     def _report_sizes(self) -> None:
         if self.isVisible():
             sizes = {key: view.pixels for key, view in self.views.items()}
-            self.controller.set_sizes(sizes, self.devicePixelRatioF())
+            self.controller.set_sizes(sizes, self.devicePixelRatioF() * text_scale(self))
 
     def _refresh(self, keys: list[str] | None = None) -> None:
         controller, answer = self.controller, self.controller.answer
@@ -214,6 +240,10 @@ class Stage(QWidget):
             back = key in (CANVAS, swapped)
             swap = partial(self.controller.set_view, large=None if back else key)
             menu.addAction("Swap back" if back else "Swap with the canvas", swap)
+        if not (swapped or layout.tiled or key == CANVAS):
+            beside = view in self.large
+            move = partial(self.controller.set_view, beside="" if beside else key)
+            menu.addAction("Move down" if beside else "Show beside the canvas", move)
         menu.addAction("Copy picture", partial(self.copy_asked.emit, key))
         menu.addAction("Export…", partial(self.export_asked.emit, key))
 

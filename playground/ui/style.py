@@ -6,7 +6,14 @@ from typing import Any
 
 import qtawesome
 from PySide6.QtCore import QDir, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QPalette
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QAction,
+    QColor,
+    QIcon,
+    QPalette,
+)
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -62,6 +69,17 @@ def apply_theme(theme: Theme) -> None:
                 set_icon(owner, name)
 
 
+def set_text_scale(window: QWidget, scale: float) -> None:
+    """Widgets with sizes of their own follow by `text_scale`, when their font changes."""
+    sheet = Template((ASSETS / "sizes.qss").read_text(encoding="utf-8"))
+    sizes = {name: round(int(name[2:]) * scale) for name in sheet.get_identifiers()}
+    window.setStyleSheet(sheet.substitute(sizes))
+
+
+def text_scale(widget: QWidget) -> float:
+    return max(widget.font().pixelSize(), 1) / 13
+
+
 @cache
 def _icon(name: str, theme: Theme) -> QIcon:
     roles = theme.roles
@@ -92,6 +110,12 @@ def label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
+def announce(source: QWidget, text: str) -> None:
+    """Have a screen reader say it."""
+    if QAccessible.isActive():
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(source, text))
+
+
 def literal(text: str) -> str:
     """For a button or a menu, where & would mark a shortcut."""
     return text.replace("&", "&&")
@@ -102,6 +126,14 @@ def clear_layout(layout: Any) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
+
+
+def tab_after(before: QWidget, holder: QWidget) -> None:
+    """Qt puts widgets that are made late at the end of the Tab key's round."""
+    for widget in holder.findChildren(QWidget):
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.window() is holder.window():
+            QWidget.setTabOrder(before, widget)
+            before = widget
 
 
 def stack(parent: QWidget, margin: int = 0, spacing: int = 8) -> QVBoxLayout:

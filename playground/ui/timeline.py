@@ -3,7 +3,7 @@
 from functools import partial
 from time import monotonic
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QWidget
 
@@ -11,10 +11,11 @@ from playground.ui.actions import action, push_button, tool_button
 from playground.ui.controller import Controller
 from playground.ui.controls import Slider
 from playground.ui.render.ink import drawable
-from playground.ui.style import clear_layout, label, set_icon, stack
+from playground.ui.style import announce, clear_layout, label, set_icon, stack, text_scale
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
 WORDS_MS = 120
+CAPTION_HEIGHT, COUNTER_WIDTH = 34, 112
 LONGEST_PLAY = 15.0  # seconds at normal speed
 
 
@@ -29,13 +30,9 @@ class Timeline(QWidget):
         self._calm.timeout.connect(partial(self._complain, ""))
 
         self.first = action(self, "First step", partial(self._go, 0), "Home", "skip-previous")
-        self.back = action(
-            self, "Step back", partial(self._step, -1), [",", "PgUp"], "step-backward"
-        )
+        self.back = action(self, "Step back", partial(self._step, -1), ",", "step-backward")
         self.play = action(self, "Play or pause", self._toggle, "P", "play")
-        self.forward = action(
-            self, "Step forward", partial(self._step, 1), [".", "PgDown"], "step-forward"
-        )
+        self.forward = action(self, "Step forward", partial(self._step, 1), ".", "step-forward")
         self.last = action(self, "Last step", partial(self._go, None), "End", "skip-next")
         self.moves: list[QAction] = [self.first, self.back, self.play, self.forward, self.last]
         self.speeds = QMenu("Speed", self)
@@ -65,21 +62,21 @@ class Timeline(QWidget):
             )
         )
         self.counter = label(name="hint")
-        self.counter.setMinimumWidth(112)
+        self.counter.setMinimumWidth(COUNTER_WIDTH)
         self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.caption = label(wrap=True)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         # A fixed height, or the canvas would resize under the hand as the words change.
-        self.caption.setFixedHeight(34)
+        self.caption.setFixedHeight(CAPTION_HEIGHT)
         self.buttons = QHBoxLayout()
         self.buttons.setSpacing(6)
 
         controls, words = QHBoxLayout(), QHBoxLayout()
         controls.setSpacing(2)
-        for move in self.moves:
-            controls.addWidget(tool_button(move))
-        controls.addWidget(self.speed_button)
+        self._transport = [*map(tool_button, self.moves), self.speed_button]
+        for button in self._transport:
+            controls.addWidget(button)
         controls.addSpacing(6)
         controls.addWidget(self.slider, 1)
         controls.addWidget(self.counter)
@@ -97,9 +94,28 @@ class Timeline(QWidget):
         self._unhurried.timeout.connect(self._show_figure)
         controller.figure_changed.connect(self._figure_changed)
         controller.answer_changed.connect(self._show_words)
+        controller.loaded.connect(self.pause)
         controller.complained.connect(self._complain)
         controller.requested.connect(self._slow.start)
         controller.panels_changed.connect(self._work_done)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self.caption.setFixedHeight(round(CAPTION_HEIGHT * text_scale(self)))
+            self.counter.setMinimumWidth(round(COUNTER_WIDTH * text_scale(self)))
+
+    def show_transport(self, shown: bool) -> None:
+        for button in self._transport:
+            button.setVisible(shown)
+        self._show_slider()
+
+    def _show_slider(self) -> None:
+        """It keeps its room, so that the canvas does not change size with the run."""
+        for widget in (self.slider, self.counter):
+            policy = widget.sizePolicy()
+            policy.setRetainSizeWhenHidden(True)
+            widget.setSizePolicy(policy)
+            widget.setVisible(self.slider.isEnabled() or not self.speed_button.isHidden())
 
     def _figure_changed(self) -> None:
         """New words lay the window out again, and nobody reads them at a drag's frame rate."""
@@ -117,27 +133,22 @@ class Timeline(QWidget):
     def playing(self) -> bool:
         return self._player.isActive()
 
-    @property
-    def _step_now(self) -> int:
-        step, last = self.controller.view.step, self.controller.steps - 1
-        return last if step is None else min(step, last)
-
     def _go(self, step: int | None) -> None:
-        self._pause()
+        self.pause()
         self.controller.go_to(step)
 
     def _step(self, by: int) -> None:
-        self._go(self._step_now + by)
+        self._go(self.controller.step + by)
 
     def _scrub(self, step: int) -> None:
-        self._pause()
+        self.pause()
         self.controller.go_to(step, moving=self.slider.isSliderDown())
 
     def _set_speed(self, speed: float) -> None:
         self.speed = speed
         self.speed_button.defaultAction().setText(f"{speed:g}×")
 
-    def _pause(self) -> None:
+    def pause(self) -> None:
         if self.playing:
             self._player.stop()
             set_icon(self.play, "play")
@@ -147,9 +158,11 @@ class Timeline(QWidget):
         if self.playing or not (
             figure.finished or figure.halted or self.controller.view.step is not None
         ):
-            self._go(self._step_now)
+            self._go(self.controller.step)
             return
-        self._position = 0 if self._step_now >= self.controller.steps - 1 else self._step_now
+        self._position = (
+            0 if self.controller.step >= self.controller.steps - 1 else self.controller.step
+        )
         self._ticked = monotonic()
         self.controller.go_to(int(self._position))
         self._player.start()
@@ -162,7 +175,7 @@ class Timeline(QWidget):
         self._ticked = now
         if self._position >= controller.steps - 1 or controller.view.step is None:
             self._go(None)
-        elif int(self._position) != self._step_now:
+        elif int(self._position) != self.controller.step:
             controller.go_to(int(self._position), moving=pace > 10)
 
     def _show_figure(self) -> None:
@@ -176,9 +189,11 @@ class Timeline(QWidget):
             more = "" if figure.finished else ", stopped" if figure.halted else "…"
             text = f"step {figure.step:,} of {steps - 1:,}{more}" if steps > 1 else "one step"
             self.counter.setText(text if steps else "")
-            self.slider.setEnabled(steps > 1)
-            for move in self.moves:
-                move.setEnabled(steps > 1)
+            if self.slider.isEnabled() != (steps > 1):
+                self.slider.setEnabled(steps > 1)
+                for move in self.moves:
+                    move.setEnabled(steps > 1)
+                self._show_slider()
         if (labels := [button.label for button in figure.buttons]) != self._labels:
             self._labels = labels
             clear_layout(self.buttons)
@@ -203,6 +218,8 @@ class Timeline(QWidget):
         answer, figure = self.controller.answer.sentence, self.controller.figure
         tone = "problem" if self._problem else "answer" if answer else ""
         self.caption.setText(drawable(self._problem or answer or figure.caption))
+        if self._problem:
+            announce(self, self._problem)
         if (self.caption.property("tone") or "") != tone:
             self.caption.setProperty("tone", tone)
             self.caption.style().polish(self.caption)

@@ -13,7 +13,7 @@ from playground.ui.actions import action, plain_tooltip, tool_button
 from playground.ui.controller import Controller
 from playground.ui.render.ink import elided, qcolor, text_width
 from playground.ui.render.symbols import Symbol, stamp
-from playground.ui.style import clear_layout, current_theme, literal
+from playground.ui.style import clear_layout, current_theme, literal, text_scale
 from playground.ui.tools import TOOLS, CanvasTools
 
 
@@ -67,7 +67,7 @@ class Toolbar(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         styles = Qt.ToolButtonStyle
         for button in self._buttons:
-            roomy = self.width() >= 800
+            roomy = self.width() >= 800 * text_scale(self)
             button.setToolButtonStyle(
                 styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly
             )
@@ -111,7 +111,7 @@ class Toolbar(QWidget):
             self.classes.addAction(made)
         taken = sum(button.sizeHint().width() + 2 for button in self._buttons) + 90
         room = self.width() - taken - self.ends.sizeHint().width()
-        fits = sum(text_width(name, 13) + 48 for name in names) <= room
+        fits = sum(text_width(name, 13) * text_scale(self) + 48 for name in names) <= room
         for level, made in enumerate(self.classes.actions()):
             if fits or level == self.tools.level:
                 chip = tool_button(made, text=True) if fits else self._list_button(made)

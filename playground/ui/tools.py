@@ -10,6 +10,7 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from playground.data import editing
 from playground.data.dataset import Dataset
 from playground.data.streams import stream
+from playground.document import changes
 from playground.engine.base import Array
 from playground.figure.edits import ChooseTile
 from playground.figure.frame import Frame
@@ -102,7 +103,7 @@ class CanvasTools(QObject):
     # Events
 
     def press(self, view: PanelView, event: QMouseEvent) -> None:
-        at, data, frame = _pixel(event), self.controller.document.dataset, view.frame
+        at, data, frame = np.array(view.place(event)), self.controller.document.dataset, view.frame
         if data is None or not frame.contains(*at):
             return
         button = event.button()
@@ -110,6 +111,9 @@ class CanvasTools(QObject):
         if self._panning:
             view.viewport().setCursor(Cursor.ClosedHandCursor)
             self._stroke = self._pan(frame, at)
+        elif self.controller.document.hidden and button == Button.LeftButton:
+            self.controller.begin()
+            self._stroke = self._guess(frame, at)
         elif self.tool == "why" and button == Button.LeftButton:
             if view.tile is not None:
                 self.controller.apply(ChooseTile(view.tile))
@@ -130,7 +134,7 @@ class CanvasTools(QObject):
                 self._stroke = (self._add if self.tool == "add" else self._brush)(frame, data, at)
 
     def move(self, view: PanelView, event: QMouseEvent) -> None:
-        at, frame = _pixel(event), view.frame
+        at, frame = np.array(view.place(event)), view.frame
         if self.tool in ("brush", "erase"):
             size = 2 * (BRUSH if self.tool == "brush" else ERASER)
             self._show([Points("reach", frame.to_data(*at)[None], "muted", "ring", size)])
@@ -141,7 +145,8 @@ class CanvasTools(QObject):
             view.viewport().setCursor(Cursor.ArrowCursor)
             self.controller.stop_asking()
             return
-        row_id = _drawn_point_at(view, at) if self.tool in ("add", "select") else None
+        picks = self.tool in ("add", "select") and not self.controller.document.hidden
+        row_id = _drawn_point_at(view, at) if picks else None
         grabs = self.space_held or row_id is not None
         view.viewport().setCursor(Cursor.OpenHandCursor if grabs else Cursor.CrossCursor)
         self.controller.ask("why" if self.tool == "why" else CANVAS, frame.to_data(*at), row_id)
@@ -160,7 +165,7 @@ class CanvasTools(QObject):
         self._show([])
 
     def wheel(self, view: PanelView, event: QWheelEvent) -> None:
-        at = _pixel(event)
+        at = np.array(view.place(event))
         if not self.busy and view.frame.contains(*at):
             factor = 0.998 ** float(np.clip(event.angleDelta().y(), -600, 600))
             self.controller.zoom(view.frame.view.zoomed(factor, *view.frame.to_data(*at)), True)
@@ -184,6 +189,15 @@ class CanvasTools(QObject):
         def stroke(at: Array) -> None:
             shift = frame.to_data(*frame.clamp(*at)) - frame.to_data(*start)
             self.controller.change_data(lambda data: editing.move_points(data, ids, shift))
+
+        return stroke
+
+    def _guess(self, frame: Frame, start: Array) -> Stroke:
+        path = [frame.to_data(*start)]
+
+        def stroke(at: Array) -> None:
+            path.append(frame.to_data(*frame.clamp(*at)))
+            self.controller.change(lambda document: changes.with_stroke(document, np.array(path)))
 
         return stroke
 
@@ -260,10 +274,6 @@ class CanvasTools(QObject):
 
         stroke(start)
         return stroke
-
-
-def _pixel(event: QMouseEvent | QWheelEvent) -> Array:
-    return np.array([event.position().x(), event.position().y()])
 
 
 def _drawn_point_at(view: PanelView, at: Array) -> int | None:

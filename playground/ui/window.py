@@ -1,4 +1,4 @@
-"""The window: three columns and their menus."""
+"""The window: three columns, and what ties their parts together."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,24 +14,18 @@ from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
 )
-from PySide6.QtWidgets import (
-    QApplication,
-    QHBoxLayout,
-    QMainWindow,
-    QMenu,
-    QMessageBox,
-    QScrollArea,
-    QWidget,
-)
+from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QScrollArea, QWidget
 
-from playground import __version__
 from playground.data.assets import ASSETS
-from playground.demos.catalog import FAMILIES
 from playground.demos.spec import Spec
-from playground.document.changes import choose_demo, new_document
+from playground.document.changes import new_document
 from playground.document.state import Document, View
 from playground.figure.colors import THEMES
-from playground.ui.actions import Keys, action, tool_button
+from playground.ui.actions import action, tool_button
+from playground.ui.classroom.deck import Deck
+from playground.ui.classroom.lesson_menu import LessonMenu
+from playground.ui.classroom.presenter import Presenter
+from playground.ui.classroom.slide_card import SlideCard
 from playground.ui.controller import Controller
 from playground.ui.data_card import DataCard
 from playground.ui.demo_list import DemoList
@@ -41,15 +35,20 @@ from playground.ui.filing import Filing
 from playground.ui.forms import SettingsCard
 from playground.ui.home import preferences
 from playground.ui.judging import JudgeMenu
+from playground.ui.menus import make_menus
+from playground.ui.notice import Notice
+from playground.ui.plugins import Plugins
 from playground.ui.selection_bar import SelectionBar
 from playground.ui.sharing import Sharing
 from playground.ui.stage import Stage
-from playground.ui.style import apply_theme, current_theme, literal, stack
+from playground.ui.style import apply_theme, current_theme, set_text_scale, stack
 from playground.ui.toolbar import Toolbar
 from playground.ui.tools import CanvasTools
 
 Standard = QKeySequence.StandardKey
 TITLE_BAR = QSize(0, 30)
+TEXT_SIZES = (85, 100, 115, 130, 150, 175, 200)  # percent
+RIGHT_WIDTH, PRESENTING_WIDTH = 286, 262
 _OTHER_WINDOWS: set["Window"] = set()  # nothing else refers to them
 
 
@@ -60,167 +59,129 @@ class Window(QMainWindow):
         super().__init__()
         controller = self.controller = Controller(document, view, setup)
         controller.setParent(self)
-        self.preferences = preferences()
-        system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        theme = self.preferences.value("theme", "dark" if system_dark else "light")
-        apply_theme(THEMES["dark" if theme == "dark" else "light"])
+        self._read_preferences()
         self.setWindowIcon(QIcon(str(ASSETS / "icons" / "playground.svg")))
-
         self.tools = CanvasTools(controller)
         self.demos = DemoList(controller)
         self.toolbar = Toolbar(controller, self.tools)
+        self.notice = Notice()
         self.stage = Stage(controller, self.tools)
         self.selection_bar = SelectionBar(self.stage)
+        self.plugins = Plugins(self, controller, self.notice)
+        self.files = Filing(self, controller, self.plugins, lambda: self.another().files)
+        self.deck = Deck(controller, self.files)
+        self.slide = SlideCard(self.deck)
         self.settings = SettingsCard(controller)
         self.data = DataCard(controller)
         self.explanation = ExplanationCard(controller)
-        self.files = Filing(self, controller, lambda: self.another().files)
         self.sharing = Sharing(self, self.stage)
+        self.presenter = Presenter(self)
+        self.lessons = LessonMenu(self)
+        self.judge = JudgeMenu(self, self.stage)
         self.points_table: PointsTable | None = None
         self.data.open_asked.connect(self.files.choose_and_open)
         self.setAcceptDrops(True)
+        self._make_actions()
+        self._scale = 0.0
         self._lay_out()
-        self._make_menus()
+        make_menus(self)
         self._restyle()
         controller.document_changed.connect(self._sync)
+        self.deck.moved.connect(self._slide_changed)
         self._sync()
         self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() - TITLE_BAR))
         self.stage.canvas.setFocus()
 
-    def _lay_out(self) -> None:
-        cards = QWidget()
-        cards.setObjectName("column")
-        column = stack(cards, spacing=10)
-        column.addWidget(self.settings)
-        column.addWidget(self.data)
-        column.addWidget(self.explanation, 1)
-        self.right = QScrollArea(widgetResizable=True)
-        self.right.setWidget(cards)
-        self.right.setFixedWidth(286)
-        self.right.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.right.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        middle, central = QWidget(), QWidget()
-        column = stack(middle)
-        column.addWidget(self.toolbar)
-        column.addWidget(self.stage, 1)
-        row = QHBoxLayout(central)
-        row.setContentsMargins(12, 4, 12, 12)
-        row.setSpacing(12)
-        row.addWidget(self.demos)
-        row.addWidget(middle, 1)
-        row.addWidget(self.right)
-        self.setCentralWidget(central)
+    def _read_preferences(self) -> None:
+        stored = self.preferences = preferences()
+        system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        theme = stored.value("theme", "dark" if system_dark else "light")
+        apply_theme(THEMES["dark" if theme == "dark" else "light"])
+        sizes = {str(size): size for size in TEXT_SIZES}
+        self.text_size = sizes.get(str(stored.value("text-size")), 100)
 
-    def _toggle(self, text: str, keys: Keys, on: bool, apply: Callable[[bool], None]) -> QAction:
+    def _make_actions(self) -> None:
+        history = self.controller.step_history
+        self.undo = action(self, "Undo", partial(history, -1), Standard.Undo, "undo")
+        self.redo = action(self, "Redo", partial(history, 1), Standard.Redo, "redo")
+        help = "Export a picture or an animation"
+        self.export = action(self, "Export…", self.sharing.export, "Ctrl+E", "export-variant", help)
+        self.table = action(self, "Table of points…", self._show_table, "Ctrl+T", "table")
+        dark = current_theme().name == "dark"
+        self.dark = self._toggle("Dark theme", "Ctrl+D", dark, self._set_dark)
+        self.folds = [
+            self._toggle(text, f"Ctrl+{number}", True, lambda _: self.arrange())
+            for number, text in enumerate(("Demo list", "Small panels", "Settings column"), 1)
+        ]
+        self.toolbar.ends.addWidget(self.judge.button())
+        for made in (self.undo, self.redo, self.export, self.presenter.present):
+            self.toolbar.ends.addWidget(tool_button(made))
+
+    def _toggle(self, text: str, keys: str, on: bool, apply: Callable[[bool], None]) -> QAction:
         made = action(self, text, None, keys)
         made.setCheckable(True)
         made.setChecked(on)
         made.toggled.connect(apply)
         return made
 
-    def _menu(self, title: str, *entries: QAction | QMenu | None) -> QMenu:
-        menu = self.menuBar().addMenu(title)
-        for entry in entries:
-            if isinstance(entry, QMenu):
-                menu.addMenu(entry)
-            elif entry is None:
-                menu.addSeparator()
-            else:
-                menu.addAction(entry)
-        return menu
+    def _lay_out(self) -> None:
+        cards, self._further = QWidget(), QWidget()
+        cards.setObjectName("column")
+        column = stack(self._further, spacing=10)
+        column.addWidget(self.data)
+        column.addWidget(self.explanation, 1)
+        column = stack(cards, spacing=10)
+        for card in (self.slide, self.settings):
+            column.addWidget(card)
+        column.addWidget(self._further, 1)
+        self.right = QScrollArea(widgetResizable=True)
+        self.right.setWidget(cards)
+        self.right.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.right.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        middle, central = QWidget(), QWidget()
+        column = stack(middle)
+        column.addWidget(self.toolbar)
+        column.addWidget(self.notice)
+        column.addWidget(self.stage, 1)
+        row = self._row = QHBoxLayout(central)
+        row.setSpacing(12)
+        row.addWidget(self.demos)
+        row.addWidget(middle, 1)
+        row.addWidget(self.right)
+        self.setCentralWidget(central)
+        self.arrange()
 
-    def _make_menus(self) -> None:
-        controller, bar, selection = self.controller, self.toolbar, self.selection_bar
-        self.undo = action(
-            self, "Undo", partial(controller.step_history, -1), Standard.Undo, "undo"
-        )
-        self.redo = action(self, "Redo", partial(controller.step_history, 1), Standard.Redo, "redo")
-        self.fit = action(
-            self, "Fit to the data", partial(controller.zoom, None), "F", "fit-to-screen-outline"
-        )
-        self.dark = self._toggle(
-            "Dark theme", "Ctrl+D", current_theme().name == "dark", self._set_dark
-        )
-        export = action(
-            self,
-            "Export…",
-            self.sharing.export,
-            "Ctrl+E",
-            "export-variant",
-            "Export a picture or an animation",
-        )
-        self.table = action(self, "Table of points…", self._show_table, "Ctrl+T", "table")
-        self._menu(
-            "&File", action(self, "New window", self.another, Standard.New),
-            action(self, "Open…", self.files.choose_and_open, Standard.Open), self.files.recent,
-            None, action(self, "Save", self.files.save, Standard.Save),
-            action(self, "Save as…", self.files.save_as, "Ctrl+Shift+S"),
-            None, export, action(self, "Export points as CSV…", self.sharing.export_points),
-            action(self, "Export as Python…", self.sharing.export_script),
-            None, action(self, "Close window", self.close, "Ctrl+W"),
-            action(self, "Quit", QApplication.closeAllWindows, "Ctrl+Q"),
-        )  # fmt: skip
-        self._menu(
-            "&Edit", self.undo, self.redo, None,
-            action(self, "Copy picture", self.sharing.copy, Standard.Copy),
-            action(self, "Paste a table…", self.files.paste, Standard.Paste), self.table,
-            None, selection.select_all, selection.select_none,
-            *selection.edits, None, bar.clear,
-            action(self, "New sample", self.data.new_sample, "Ctrl+R"),
-        )  # fmt: skip
-        self._menu(
-            "&Tools", *bar.tool_actions.values(), None, bar.classes, bar.add_class, bar.rename
-        )
-        self._make_demo_menu()
-        timeline = self.stage.timeline
-        run = self._menu(
-            "&Run", *timeline.moves, timeline.speeds, None,
-            timeline.stop, None,
-        )  # fmt: skip
-        run.aboutToShow.connect(partial(self._list_buttons, run, len(run.actions())))
-        self.judge = JudgeMenu(self, self.stage)
-        self.menuBar().addMenu(self.judge)
-        bar.ends.addWidget(self.judge.button())
-        panels = QMenu("Panels", self)
-        panels.aboutToShow.connect(partial(self._list_panels, panels))
-        self._menu(
-            "&View", self.fit,
-            action(self, "Zoom in", partial(self._zoom, 0.8), ["Ctrl++", "Ctrl+="]),
-            action(self, "Zoom out", partial(self._zoom, 1.25), Standard.ZoomOut),
-            None, panels,
-            self._toggle("Demo list", "Ctrl+1", True, self.demos.setVisible),
-            self._toggle("Small panels", "Ctrl+2", True, self.stage.show_small_panels),
-            self._toggle("Settings column", "Ctrl+3", True, self.right.setVisible),
-            None, self.dark,
-        )  # fmt: skip
-        self._menu("&Help", action(self, "About ML Playground", self._about))
-        for made in (self.undo, self.redo, export):
-            bar.ends.addWidget(tool_button(made))
+    def arrange(self) -> None:
+        """Show what the folds, the text size and presenting ask for."""
+        working = not self.presenter.on
+        demos, small, right = (fold.isChecked() for fold in self.folds)
+        self.demos.setVisible(working and demos)
+        self.toolbar.setVisible(working)
+        self.stage.show_small_panels(working and small)
+        self.stage.timeline.show_transport(working)
+        self.right.setVisible(right)
+        self.settings.setVisible(working or self.deck.lesson is None)
+        self._further.setVisible(working)
+        for button in self.slide.buttons:
+            button.setVisible(working)
+        self._row.setContentsMargins(12, 4 if working else 12, 12, 12)
+        scale = self.text_size / 100 * (1 if working else self.presenter.scale)
+        scale = round(13 * scale) / 13  # type comes in whole pixels
+        if scale != self._scale:
+            self._scale = scale
+            set_text_scale(self, scale)
+        self.right.setFixedWidth(round(scale * (RIGHT_WIDTH if working else PRESENTING_WIDTH)))
 
-    def _make_demo_menu(self) -> None:
-        menu = self._menu("&Demos", action(self, "Search", self._search, "Ctrl+K"), None)
-        for family, demos in FAMILIES.items():
-            if demos:
-                submenu = menu.addMenu(family)
-                for demo in demos:
-                    choose = partial(choose_demo, demo_id=demo.id)
-                    submenu.addAction(
-                        action(self, demo.title, partial(self.controller.change, choose))
-                    )
+    def _slide_changed(self) -> None:
+        self.arrange()
+        self.right.verticalScrollBar().setValue(0)
 
-    def _list_buttons(self, menu: QMenu, fixed: int) -> None:
-        for old in menu.actions()[fixed:]:
-            menu.removeAction(old)
-            old.deleteLater()
-        for index, button in enumerate(self.controller.figure.buttons):
-            menu.addAction(literal(button.label), partial(self.stage.timeline.press, index))
-
-    def _list_panels(self, menu: QMenu) -> None:
-        menu.clear()
-        for view in self.stage.views.values():
-            submenu = view.menu_button.menu()
-            submenu.setTitle(literal(view.panel.title))
-            menu.addMenu(submenu)
+    def resize_text(self, by: int) -> None:
+        """One size up or down, or with 0 the usual one."""
+        index = min(max(TEXT_SIZES.index(self.text_size) + by, 0), len(TEXT_SIZES) - 1)
+        self.text_size = TEXT_SIZES[index] if by else 100
+        self.preferences.setValue("text-size", self.text_size)
+        self.arrange()
 
     def another(self) -> "Window":
         window = Window(new_document(Spec(self.controller.document.spec.demo)), View())
@@ -245,17 +206,11 @@ class Window(QMainWindow):
         event.acceptProposedAction()
         self.files.take(event.mimeData())
 
-    def _search(self) -> None:
-        self.demos.show()
+    def search(self) -> None:
+        self.presenter.present.setChecked(False)
+        self.folds[0].setChecked(True)
         self.demos.search.setFocus()
         self.demos.search.selectAll()
-
-    def _zoom(self, factor: float) -> None:
-        if self.stage.canvas.plot.of_data:
-            view = self.stage.canvas.frame.view
-            self.controller.zoom(
-                view.zoomed(factor, (view.x0 + view.x1) / 2, (view.y0 + view.y1) / 2)
-            )
 
     def _set_dark(self, dark: bool) -> None:
         apply_theme(THEMES["dark" if dark else "light"])
@@ -273,15 +228,9 @@ class Window(QMainWindow):
         self.table.setEnabled(self.controller.document.dataset is not None)
         self.redo.setEnabled(self.controller.undo.can_redo)
 
-    def _about(self) -> None:
-        QMessageBox.about(
-            self, "About ML Playground",
-            f"ML Playground {__version__}, under the MIT license.\n\nBuilt on Qt for Python, "
-            "pyqtgraph, NumPy and SciPy. The type is Inter, under the SIL Open Font License. "
-            "Each data set’s credit is shown with it.",
-        )  # fmt: skip
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.presenter.escape()
         self._space(event)
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
@@ -292,8 +241,9 @@ class Window(QMainWindow):
             self.tools.space_held = event.type() != QEvent.Type.KeyRelease
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self.files.may_discard())
+        event.setAccepted(self.lessons.may_discard() and self.files.may_discard())
         if event.isAccepted():
             self.files.close()
+            self.lessons.discard()
             self.controller.link.stop()
             _OTHER_WINDOWS.discard(self)

@@ -70,7 +70,7 @@ def test_numbers_and_text_survive_exactly(row, label):
     assert same(reopened.input, doc.input) and same_view == view
 
 
-@pytest.mark.parametrize("version", range(1, files.VERSION + 1))
+@pytest.mark.parametrize("version", range(1, files.DOCUMENT.version + 1))
 def test_a_file_of_each_version_opens_whole(version):
     doc, view = files.loads((SAMPLES / f"version-{version}.playground").read_bytes())
     expected = json.loads((SAMPLES / f"version-{version}.json").read_text())

@@ -194,7 +194,7 @@ def test_two_windows_work_is_recovered_after_a_crash(user, tmp_path, monkeypatch
     assert sorted(files.loads(path.read_bytes())[0].spec.settings["C"] for path in kept) == [2, 3]
     user.answering(user.window.files.offer_recovery, press("Recover"), press("Later"))
     assert user.document.spec.demo == "svm" and user.window.isWindowModified()
-    (left,) = Recovery.orphans()
+    (left,) = Recovery.orphans(files.SUFFIX)
     assert left.path == kept[1]
     left.discard()
 

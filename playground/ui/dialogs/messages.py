@@ -1,5 +1,7 @@
 """Message boxes whose text is always plain."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
@@ -21,3 +23,13 @@ def ask(parent: QWidget, text: str, detail: str, buttons: dict[str, QMessageBox.
 
 def tell(parent: QWidget, text: str, detail: str) -> None:
     ask(parent, text, detail, {"OK": Role.AcceptRole})
+
+
+def may_discard(parent: QWidget, what: str, save: Callable[[], bool]) -> bool:
+    buttons = {
+        "Save": Role.AcceptRole,
+        "Don’t save": Role.DestructiveRole,
+        "Cancel": Role.RejectRole,
+    }
+    answer = ask(parent, f"Save your changes{what}?", "Otherwise they will be lost.", buttons)
+    return save() if answer == "Save" else answer == "Don’t save"

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 from playground.ui.home import preferences
 
 OPENABLE = (
-    "*.playground *.csv *.tsv *.txt *.data *.dat *.tab *.arff *.xlsx *.xls *.ods *.json *.jsonl "
-    "*.libsvm *.svm *.basket *.png *.svg *.jpg *.jpeg"
+    "*.playground *.lesson *.csv *.tsv *.txt *.data *.dat *.tab *.arff *.xlsx *.xls *.ods *.json "
+    "*.jsonl *.libsvm *.svm *.basket *.png *.svg *.jpg *.jpeg"
 )
 
 
@@ -26,9 +26,9 @@ def _folder() -> str:
     return str(preferences().value("folder", ""))
 
 
-def path_to_open(parent: QWidget) -> Path | None:
-    kinds = f"Documents, tables and pictures ({OPENABLE});;All files (*)"
-    dialog = QFileDialog(parent, "Open", _folder(), kinds)
+def path_to_open(parent: QWidget, title: str = "Open", kinds: str = "") -> Path | None:
+    kinds = kinds or f"Documents, lessons, tables and pictures ({OPENABLE});;All files (*)"
+    dialog = QFileDialog(parent, title, _folder(), kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _chosen(dialog)
 

@@ -55,6 +55,25 @@ def element_at(plot: Plot, frame: Frame, x: float, y: float) -> Hit | None:
     return None
 
 
+def targets(plot: Plot, frame: Frame) -> Array:
+    """The pixels of everything in view that can be grabbed or pointed at, from left to right."""
+    found = [np.empty((0, 2))]
+    for mark in plot.marks:
+        active = mark.hover or mark.clicks or mark.key == ELEMENTS
+        if isinstance(mark, Handles):
+            found.append(handle_places(mark, frame))
+        elif isinstance(mark, Points) and (active or mark.rows is not None):
+            found += [frame.to_pixels(mark.xy)] if np.any(mark.alpha) or not plot.of_data else []
+        elif isinstance(mark, Boxes) and active:
+            found.append(pixel_rects(frame, mark.rects).reshape(-1, 2, 2).mean(axis=1))
+        elif isinstance(mark, Segments) and active:
+            found.append(frame.to_pixels((mark.start + mark.end) / 2))
+    places = np.vstack(found)
+    offsets = places - (frame.left, frame.top)
+    inside = ((offsets >= 0) & (offsets <= (frame.view.width, frame.view.height))).all(axis=1)
+    return np.unique(places[inside], axis=0)
+
+
 def _element(mark: Mark, frame: Frame, at: Array) -> int | None:
     match mark:
         case Points():

@@ -59,13 +59,13 @@ def elided(text: str, width: float, size: int, bold: bool = False) -> str:
     return _metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 
-def wrapped(text: str, width: float, size: int) -> list[str]:
+def wrapped(text: str, width: float, size: int, bold: bool = False) -> list[str]:
     lines: list[str] = []
     for word in text.split():
-        if lines and text_width(f"{lines[-1]} {word}", size) <= width:
+        if lines and text_width(f"{lines[-1]} {word}", size, bold) <= width:
             lines[-1] += f" {word}"
         else:
-            lines.append(elided(word, width, size))
+            lines.append(elided(word, width, size, bold))
     return lines
 
 

@@ -1,5 +1,6 @@
 """A figure on a page, as PNG, SVG or PDF. Sizes are in the screen's pixels, times `scale`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
@@ -8,6 +9,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from playground.engine.errors import InputError
 from playground.figure.colors import Theme
+from playground.figure.description import describe_figure
 from playground.figure.panels import Figure, Size
 from playground.runner.layout import CAPTION, Box
 from playground.ui.render.ink import qcolor, wrapped, write
@@ -92,23 +94,32 @@ class Page:
         generator.setSize(QSize(*self.size))
         generator.setViewBox(QRectF(0, 0, *self.size))
         generator.setTitle("ML Playground")
-        generator.setDescription("".join(filter(str.isprintable, figure.caption)))
+        description = describe_figure(figure, list(self.sizes))
+        generator.setDescription("".join(filter(str.isprintable, description)))
         with QPainter(generator) as painter:
             self.paint(painter, figure)
         return bytes(buffer.data().data())
 
     def pdf(self, figure: Figure) -> bytes:
-        buffer = _buffer()
-        writer = QPdfWriter(buffer)
-        writer.setResolution(DPI)
-        writer.setCreator("ML Playground")
         points, exact = QSizeF(*self.size) * 72 / DPI, QPageSize.SizeMatchPolicy.ExactMatch
-        writer.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", exact))
-        writer.setPageMargins(QMarginsF(0, 0, 0, 0))
-        with QPainter(writer) as painter:
-            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-            self.paint(painter, figure)
-        return bytes(buffer.data().data())
+        paper = QPageSize(points, QPageSize.Unit.Point, "", exact)
+        return pdf_of(paper, lambda _, painter: self.paint(painter, figure))
+
+
+def pdf_of(
+    paper: QPageSize, paint: Callable[[QPdfWriter, QPainter], None], title: str = ""
+) -> bytes:
+    buffer = _buffer()
+    writer = QPdfWriter(buffer)
+    writer.setResolution(DPI)
+    writer.setCreator("ML Playground")
+    writer.setTitle(title)
+    writer.setPageSize(paper)
+    writer.setPageMargins(QMarginsF(0, 0, 0, 0))
+    with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        paint(writer, painter)
+    return bytes(buffer.data().data())
 
 
 def _buffer() -> QBuffer:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QPainter, QResizeEvent, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QWidget
 
 from playground.figure.arrange import as_plot
@@ -117,6 +117,7 @@ class Picture(QGraphicsView):
         self.panel = Panel()
         self.overlay: list[Mark] = []
         self.first_row = 0
+        self.zoom = 1.0  # it is laid out smaller and enlarged, so type and lines grow alike
         self._export_scale = export_scale
         self._scaled: tuple[object, tuple[str, str]] = (None, ("", ""))
         self._layers: dict[str, Layer] = {}
@@ -129,7 +130,12 @@ class Picture(QGraphicsView):
 
     @property
     def pixels(self) -> Size:
-        return self.width(), self.height()
+        return int(self.width() / self.zoom), int(self.height() / self.zoom)
+
+    def set_zoom(self, zoom: float) -> None:
+        self.zoom = zoom
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self._lay_out()
 
     def show_panel(self, panel: Panel, overlay: list[Mark] | None = None) -> None:
         """`overlay` is drawn over it and takes no part in its ranges."""
@@ -162,7 +168,7 @@ class Picture(QGraphicsView):
             self.setSceneRect(0, 0, *size)
         self.plot: Plot = as_plot(self.panel, size, self.first_row)
         self.frame = Frame.of(self.plot, size)
-        scale = self._export_scale or self.devicePixelRatioF()
+        scale = self._export_scale or self.devicePixelRatioF() * self.zoom
         self.surface = Surface(self.frame, self.theme, scale, self._export_scale is not None)
         plot, surface, names = self.plot, self.surface, self._draw_scales()
         self._trim.set(

@@ -1,0 +1,37 @@
+"""`playground handout`."""
+
+import os
+from argparse import Namespace
+from pathlib import Path
+
+from playground.cli.loading import note
+from playground.data.reading.text import read_bytes
+from playground.document import lessons
+from playground.document.course import shipped_lesson
+from playground.document.files import write_atomically
+from playground.document.state import Document
+from playground.engine.errors import InputError
+from playground.figure.panels import Figure
+from playground.runner.drawing import Sight, draw
+
+
+def write_handout(arguments: Namespace) -> None:
+    output, name = Path(arguments.output), arguments.lesson
+    if output.suffix.lower() != ".pdf":
+        raise InputError(f"A handout is a PDF, so name it {output.stem or 'handout'}.pdf.")
+    is_file = os.path.isfile(name) or Path(name).suffix
+    lesson = lessons.loads(read_bytes(Path(name))) if is_file else shipped_lesson(name)
+
+    from playground.ui.app import application
+    from playground.ui.classroom.handout import Edition, handout
+
+    def fetch(sight: Sight, document: Document | None) -> Figure:
+        assert document is not None
+        figure = draw(document, sight, strict=False)
+        if figure.error:
+            note(f"{document.demo.title} has no fit: {figure.error}")
+        return figure
+
+    application(offscreen=True)
+    edition = Edition(arguments.answers, arguments.paper, arguments.seed)
+    write_atomically(output, handout(lesson, edition, fetch))

@@ -1,0 +1,1 @@
+"""A student's own algorithm, from a Python file, as one more demo."""

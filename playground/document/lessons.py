@@ -1,0 +1,98 @@
+"""A lesson: slides in order, each a document with its words. And the `.lesson` file."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from playground.data.streams import stream
+from playground.document import changes, files
+from playground.document.codec import decode
+from playground.document.state import Document, View
+from playground.engine.errors import InputError
+
+SUFFIX = ".lesson"
+LESSON = files.Format("ml-playground-lesson", "lesson")
+MOST_SLIDES, MOST_TITLE, MOST_TEXT = 200, 200, 2000
+# Such as {test.accuracy:%}: a field of `playground run`'s report, perhaps of a comparison's tile.
+PLACEHOLDER = re.compile(
+    r"\{(?:(?P<tile>[1-6])\.)?(?P<path>(?:train|test|model|settings|rows)(?:\.[\w-]+)+|steps?)"
+    r"(?::(?P<form>[%n0-9]))?\}"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Slide:
+    document: Document
+    view: View
+    title: str = ""
+    text: str = ""
+    question: str = ""
+    answer: str = ""
+    controls: tuple[str, ...] = ()  # the settings that it offers, as `slide_controls` names them
+
+    def __post_init__(self) -> None:
+        _check_lengths(self.title, self.text, self.question, self.answer)
+
+    @property
+    def facts(self) -> tuple[str, ...]:
+        words = "\n".join((self.text, self.question, self.answer))
+        return tuple(dict.fromkeys(match[0] for match in PLACEHOLDER.finditer(words)))
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    title: str
+    slides: tuple[Slide, ...]
+
+    def __post_init__(self) -> None:
+        _check_lengths(self.title)
+        if not 1 <= len(self.slides) <= MOST_SLIDES:
+            raise InputError(f"A lesson has from 1 to {MOST_SLIDES} slides.")
+
+
+def _check_lengths(title: str, *texts: str) -> None:
+    if len(title) > MOST_TITLE or any(len(text) > MOST_TEXT for text in texts):
+        raise InputError(f"A title has at most {MOST_TITLE} characters, and a text {MOST_TEXT:,}.")
+
+
+def filled(text: str, facts: Mapping[str, str]) -> str:
+    """With its numbers. Any other braces stay as they are."""
+    return PLACEHOLDER.sub(lambda match: facts.get(match[0], "…"), text)
+
+
+def slide_of(document: Document, view: View) -> Slide:
+    """Only what is on show: a lesson is given away, and the shelved inputs may be private."""
+    return Slide(replace(document, shelved=(), remembered={}), view, document.demo.title)
+
+
+def with_seed(lesson: Lesson, seed: int) -> Lesson:
+    """Generated points are drawn again, and a table's held-out rows are chosen again."""
+
+    def reseeded(slide: Slide) -> Slide:
+        document = changes.with_seed(slide.document, seed)
+        data = document.dataset
+        if data is None or seed == slide.document.seed:
+            return replace(slide, document=document)
+        if data.test_fraction and not data.origin.edited:
+            document = replace(
+                document, input=data.split(data.test_fraction, stream(seed, "split"))
+            )
+        window = slide.view.window if data is slide.document.dataset else None
+        return replace(slide, document=document, view=replace(slide.view, window=window))
+
+    return replace(lesson, slides=tuple(map(reseeded, lesson.slides)))
+
+
+def dumps(lesson: Lesson) -> str:
+    return LESSON.dumps({"lesson": lesson}, [slide.document for slide in lesson.slides])
+
+
+def loads(text: str | bytes, stand_in: bool = False) -> Lesson:
+    def read(content: dict[str, Any]) -> Lesson:
+        lesson: Lesson = decode(Lesson, content.get("lesson"), "lesson")
+        for slide in lesson.slides:
+            files.check_input(slide.document)
+        return lesson
+
+    return LESSON.loads(text, read, stand_in)

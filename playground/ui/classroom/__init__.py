@@ -1,0 +1,1 @@
+"""Lessons in the window: going through one, presenting it, editing it and printing it."""

@@ -1,0 +1,207 @@
+"""The Lesson menu, and the lesson's file: opening, saving, recovery and handouts."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMenu
+
+from playground.data.reading.text import read_bytes
+from playground.document import lessons
+from playground.document.course import TOUR, course, shipped_lesson
+from playground.document.files import write_atomically
+from playground.document.lessons import Lesson
+from playground.engine.errors import InputError
+from playground.ui.actions import action
+from playground.ui.classroom.editor import LessonEditor
+from playground.ui.classroom.handout import handout
+from playground.ui.classroom.handout_dialog import HandoutDialog
+from playground.ui.dialogs.messages import may_discard, tell
+from playground.ui.dialogs.paths import path_to_open, path_to_save
+from playground.ui.errands import Errands
+from playground.ui.filing import RECOVERY_DELAY_MS
+from playground.ui.home import preferences
+from playground.ui.recovery import Recovery, wanted_back
+
+if TYPE_CHECKING:
+    from playground.ui.window import Window
+
+KIND = "ML Playground lesson"
+
+
+class LessonMenu(QMenu):
+    def __init__(self, window: "Window") -> None:
+        super().__init__("&Lesson", window)
+        self._window, self.deck, presenter = window, window.deck, window.presenter
+        self.path: Path | None = None
+        self.modified, self.recovery = False, Recovery(lessons.SUFFIX)
+        self.editor: LessonEditor | None = None
+        self._timer = QTimer(self, singleShot=True, interval=RECOVERY_DELAY_MS)
+        self._timer.timeout.connect(self._keep)
+        self.tour = action(self, "One-minute tour", partial(self.open_shipped, TOUR))
+        self._course = self.addMenu("Course")
+        self._course.aboutToShow.connect(self._list_course)
+        self.addAction(action(self, "Open lesson…", self._choose))
+        self.addSeparator()
+        self.addActions([presenter.present, presenter.forward, presenter.back])
+        self.addActions([*window.slide.turns, presenter.reset, presenter.blank])
+        self.addSeparator()
+        self.addAction(action(self, "Add this view as a slide", self._add, "Ctrl+M"))
+        self._of_lesson = [
+            action(self, "Edit lesson…", self.edit, "Ctrl+L"),
+            action(self, "Save lesson", self.save),
+            action(self, "Save lesson as…", self.save_as),
+            action(self, "Handout…", self._handout),
+            action(self, "Close lesson", self.leave, icon="close"),
+        ]
+        self.addActions(self._of_lesson)
+        window.slide.add_button(self._of_lesson[-1])
+        window.files.lesson_chosen.connect(self.open_file)
+        self.deck.edited.connect(self._edited)
+        self.deck.moved.connect(self._sync)
+        self._sync()
+
+    def _list_course(self) -> None:
+        if self._course.isEmpty():
+            for number, (name, source) in enumerate(course().items(), 1):
+                title = f"{number}. {source['title']}"
+                self._course.addAction(title, partial(self.open_shipped, name))
+
+    def _sync(self) -> None:
+        for each in self._of_lesson:
+            each.setEnabled(self.deck.lesson is not None)
+
+    def offer_tour(self) -> None:
+        """Until it has been taken or declined."""
+
+        def answer(take: bool) -> None:
+            preferences().setValue("toured", True)
+            if take:
+                self.tour.trigger()
+
+        if not preferences().contains("toured") and self.deck.lesson is None:
+            buttons = {"Take the tour": partial(answer, True), "No thanks": partial(answer, False)}
+            self._window.notice.say("New here? The tour takes one minute.", buttons)
+
+    # Opening
+
+    def open(self, lesson: Lesson, path: Path | None = None) -> bool:
+        if self._window.controller.undo.in_gesture or not (
+            self.may_discard() and self._window.files.may_discard()
+        ):
+            return False
+        self._adopt(path)
+        self.deck.open(lesson)
+        return True
+
+    def open_shipped(self, name: str) -> None:
+        self.open(shipped_lesson(name))
+
+    def _choose(self) -> None:
+        if path := path_to_open(self._window, "Open lesson", f"{KIND} (*{lessons.SUFFIX})"):
+            self.open_file(path)
+
+    def open_file(self, path: Path) -> None:
+        def read(stand_in: bool) -> Lesson:
+            return lessons.loads(read_bytes(path), stand_in)
+
+        def use(lesson: Lesson, altered: bool) -> None:
+            self.open(lesson, None if altered else path)
+
+        self._window.plugins.opening(read, use, path.name)
+
+    def leave(self) -> None:
+        if self.may_discard():
+            self._adopt(None)
+            self.deck.open(None)
+
+    def offer_recovery(self) -> None:
+        def title_of(content: bytes) -> str:
+            return lessons.loads(content, stand_in=True).title
+
+        def use(orphan: Recovery, lesson: Lesson, _: bool) -> None:
+            unused = self.deck.lesson is None and not self._window.files.modified
+            menu = self if unused else self._window.another().lessons
+            if menu.open(lesson):
+                menu.recovery, menu.modified = orphan, True
+
+        for orphan, content in wanted_back(self._window, lessons.SUFFIX, title_of):
+            read = partial(lessons.loads, content)
+            self._window.plugins.opening(read, partial(use, orphan), "Your lesson")
+
+    # Editing and saving
+
+    def _add(self) -> None:
+        try:
+            self.deck.add_view()
+        except InputError as error:
+            tell(self._window, "No slide was added.", str(error))
+            return
+        self.edit()
+
+    def edit(self) -> None:
+        self.editor = self.editor or LessonEditor(self._window, self.deck, self.save)
+        self.editor.show()
+        self.editor.sync()
+        self.editor.activateWindow()
+        self.editor.title.setFocus()
+
+    def _edited(self) -> None:
+        self.modified = True
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _keep(self) -> None:
+        try:
+            if self.modified and self.deck.lesson:
+                self.recovery.keep(lessons.dumps(self.deck.lesson))
+        except InputError as error:
+            self._window.files.warn_of_no_recovery(error)
+
+    def _adopt(self, path: Path | None) -> None:
+        self.path, self.modified = path, False
+        self.recovery.discard()
+        if path:
+            self._window.files.remember(path)
+
+    def may_discard(self) -> bool:
+        return not self.modified or may_discard(self._window, " to the lesson", self.save)
+
+    def discard(self) -> None:
+        self._adopt(None)
+
+    def _name(self, suffix: str) -> str:
+        title = self.deck.lesson.title if self.deck.lesson else ""
+        words = "".join(c if c.isalnum() else " " for c in title).split()
+        return (self.path.stem if self.path else "-".join(words).lower() or "lesson") + suffix
+
+    def save(self) -> bool:
+        return self._write(self.path) if self.path else self.save_as()
+
+    def save_as(self) -> bool:
+        path = path_to_save(self._window, "Save lesson", self._name(lessons.SUFFIX), KIND)
+        return path is not None and self._write(path)
+
+    def _write(self, path: Path) -> bool:
+        try:
+            if self.deck.lesson:
+                write_atomically(path, lessons.dumps(self.deck.lesson).encode())
+        except InputError as error:
+            tell(self._window, "The lesson was not saved.", str(error))
+            return False
+        self._adopt(path)
+        return True
+
+    def _handout(self) -> None:
+        lesson, edition = self.deck.lesson, HandoutDialog.edition(self._window)
+        if lesson is None or edition is None:
+            return
+        name = self._name("-answers.pdf" if edition.answers else ".pdf")
+        if path := path_to_save(self._window, "Save handout", name, "PDF"):
+
+            def work(errands: Errands) -> None:
+                fetch = partial(errands.figure, strict=False)
+                write_atomically(path, handout(lesson, edition, fetch))
+
+            self._window.sharing.attempt(work)

@@ -232,10 +232,13 @@ class User:
         return self.key("W").hover(at)
 
     def wheel(self, at, notches, panel=CANVAS):
+        self.turn_wheel(at, notches, panel)
+        return self.settle()
+
+    def turn_wheel(self, at, notches, panel=CANVAS):
         place, turn = QPointF(*map(float, at)), QPoint(0, 120 * notches)
         event = QWheelEvent(place, place, QPoint(), turn, NONE, PLAIN, Qt.NoScrollPhase, False)
         QApplication.sendEvent(self.view(panel).viewport(), event)
-        return self.settle()
 
     def key(self, keys):
         """Such as "Home", "." or "Ctrl+Z"."""

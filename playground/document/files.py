@@ -22,6 +22,7 @@ Migration = Callable[[dict[str, Any]], dict[str, Any]]
 
 SUFFIX = ".playground"
 FORMAT = "ml-playground"
+ENCODER = json.JSONEncoder(allow_nan=False, separators=(",", ":"))
 
 
 class NeedsPlugin(InputError):
@@ -48,13 +49,11 @@ class Format:
         """Whether a file that starts with these bytes says that it is one."""
         return start.lstrip().startswith(b"{") and f'"{self.name}"'.encode() in start[:60]
 
-    def dumps(self, parts: dict[str, Any], documents: list[Document]) -> str:
+    def content(self, parts: dict[str, Any], documents: list[Document]) -> Any:
         content = {"format": self.name, "version": self.version, **parts}
         if used := sorted({name for document in documents for name in document.plugins}):
             content["plugins"] = {name: DEMOS[name].task.value for name in used}
-        text = json.dumps(encode(content), allow_nan=False, separators=(",", ":"))
-        check_bytes(len(text))
-        return text
+        return encode(content)
 
     def loads(self, text: str | bytes, read: Callable[[dict[str, Any]], T], stand_in: bool) -> T:
         """With `stand_in`, a built-in demo takes the place of each plug-in that is not loaded."""
@@ -93,8 +92,18 @@ class Format:
 DOCUMENT = Format(FORMAT, "document")
 
 
+def as_text(content: Any) -> str:
+    text = ENCODER.encode(content)
+    check_bytes(len(text))
+    return text
+
+
+def content_of(document: Document, view: View) -> Any:
+    return DOCUMENT.content({"document": portable(document), "view": view}, [document])
+
+
 def dumps(document: Document, view: View) -> str:
-    return DOCUMENT.dumps({"document": portable(document), "view": view}, [document])
+    return as_text(content_of(document, view))
 
 
 def loads(text: str | bytes, stand_in: bool = False) -> tuple[Document, View]:

@@ -84,8 +84,12 @@ def with_seed(lesson: Lesson, seed: int) -> Lesson:
     return replace(lesson, slides=tuple(map(reseeded, lesson.slides)))
 
 
+def content_of(lesson: Lesson) -> Any:
+    return LESSON.content({"lesson": lesson}, [slide.document for slide in lesson.slides])
+
+
 def dumps(lesson: Lesson) -> str:
-    return LESSON.dumps({"lesson": lesson}, [slide.document for slide in lesson.slides])
+    return files.as_text(content_of(lesson))
 
 
 def loads(text: str | bytes, stand_in: bool = False) -> Lesson:

@@ -73,7 +73,7 @@ def _table(table: Table, width: int, height: int, rows: range, large: bool) -> l
         shares = np.array([3.0 + max(len(row[c]) for row in sample) for c in range(columns)])
     xs = left + (width - left) * np.append(0, np.cumsum(shares)) / shares.sum()
     row_height = (height - top) / len(rows)
-    row_height = row_height if table.tiles else min(row_height, 32.0)
+    row_height = min(row_height, max(32.0, (width - left) / columns) if table.tiles else 32.0)
     ys = top + row_height * np.arange(len(rows) + 1)
 
     cells = slice(rows.start * columns, rows.stop * columns)

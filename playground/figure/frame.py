@@ -1,7 +1,6 @@
 """Where a plot's parts go in a panel of a given size, and the map from data to pixels."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -69,17 +68,16 @@ class Frame:
     def to_pixels(self, xy: Array) -> Array:
         """Far-off positions are pulled in to where a painter can still handle them."""
         xy = np.asarray(xy, dtype=float).reshape(-1, 2)
-        origin, unit, corner = self._map
+        view, pixels = self.view, np.empty(xy.shape, order="F")
+        # Column by column, as arithmetic along rows of two is several times slower.
+        axes = (view.x0, view.x1, view.width, self.left), (view.y1, view.y0, view.height, self.top)
         with np.errstate(all="ignore"):
-            if any(self.log):
-                xy = np.where(self.log, np.log10(np.maximum(xy, 1e-300)), xy)
-            pixels = (xy - origin) / unit + corner
-        return np.asarray(np.minimum(np.maximum(pixels, -1e6), 1e6))
-
-    @cached_property
-    def _map(self) -> Array:
-        view = self.view
-        return np.asarray([(view.x0, view.y1), view.pixel * (1, -1), (self.left, self.top)])
+            for index, (start, end, length, corner) in enumerate(axes):
+                values = xy[:, index]
+                values = np.log10(np.maximum(values, 1e-300)) if self.log[index] else values
+                pixels[:, index] = (values - start) / ((end - start) / length) + corner
+        np.maximum(pixels, -1e6, out=pixels)
+        return np.asarray(np.minimum(pixels, 1e6, out=pixels))
 
     def to_data(self, x: float, y: float) -> Array:
         shift = np.array([x - self.left, self.top - y]) * self.view.pixel

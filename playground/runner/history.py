@@ -1,12 +1,14 @@
 """The steps of a run, within a memory budget."""
 
 from collections.abc import Callable, Iterator
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 BUDGET = 96 * 2**20
 OBJECT_BYTES = 120
+BRIEF = 0.015  # seconds, in which no run can fill the usual budget
 
 
 class History:
@@ -16,7 +18,7 @@ class History:
         self._replay, self._budget = replay, budget
         self._kept: list[Any] = []
         self._count, self._stride, self._step_bytes = 0, 1, 0.0
-        self._measure_at = 24
+        self._measure_at, self._measure_after = 24, perf_counter() + BRIEF * (budget >= BUDGET)
         self._newest: Any = None
         self._replayed: dict[int, Any] = {}
         self._cursor: tuple[int, Iterator[Any]] | None = None
@@ -27,7 +29,7 @@ class History:
     def append(self, model: Any) -> None:
         if self._count % self._stride == 0:
             # Measuring costs more than a step of some algorithms, so do it now and then.
-            if self._count >= self._measure_at:
+            if self._count >= self._measure_at and perf_counter() > self._measure_after:
                 self._measure_at = 2 * self._count
                 seen: set[int] = set()
                 _new_bytes(self._kept[-1], seen)

@@ -2,17 +2,18 @@
 
 import multiprocessing
 import os
-import pickle
+import socket
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
+
+from playground.runner.channel import Channel, packed
 
 if TYPE_CHECKING:
     from playground.runner.messages import Request
 
 Setup = Callable[[], None] | None
-HANDOVER = 0.001  # seconds
-_spare: list[tuple[Any, Any]] = []
+_spare: list[tuple[Any, socket.socket]] = []
 
 
 def leave_with_parent() -> None:
@@ -26,18 +27,20 @@ def leave_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _serve(connection: Any, setup: Setup) -> None:
+def _serve(end: socket.socket, setup: Setup) -> None:
+    leave_with_parent()
     from playground.runner import worker
 
-    worker.main(connection, setup)
+    worker.main(Channel(end), setup)
 
 
-def _spawn(setup: Setup) -> tuple[Any, Any]:
+def _spawn(setup: Setup) -> tuple[Any, socket.socket]:
+    ours, theirs = socket.socketpair()
     context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
     process = context.Process(target=_serve, args=(theirs, setup), daemon=True)
     process.start()
     theirs.close()
+    ours.setblocking(False)
     return process, ours
 
 
@@ -47,68 +50,42 @@ def spawn_early() -> None:
 
 
 class WorkerProcess:
-    """`receive` is called on a thread with each pickled reply, and with None if the worker dies.
+    """`setup`, a module's function, runs in the worker first."""
 
-    The two threads only move bytes, so they hold the interpreter for microseconds.
-    `setup`, a module's function, runs in the worker first.
-    """
-
-    def __init__(self, receive: Callable[[bytes | None], None], setup: Setup = None) -> None:
-        self._process, self._connection = _spare.pop() if _spare and not setup else _spawn(setup)
-        self._receive = receive
-        self._waiting: dict[type, bytes] = {}
-        self._changed = threading.Condition()
-        self._stopped = False
-        self._threads = [threading.Thread(target=f, daemon=True) for f in (self._write, self._read)]
-        for thread in self._threads:
-            thread.start()
+    def __init__(self, setup: Setup = None) -> None:
+        self._process, end = _spare.pop() if _spare and not setup else _spawn(setup)
+        self.channel = Channel(end)
+        self._waiting: dict[type, Request] = {}
+        self._unsent = memoryview(b"")
 
     @property
     def pid(self) -> int | None:
         pid: int | None = self._process.pid
         return pid
 
-    def send(self, request: "Request") -> None:
+    def put(self, request: "Request") -> None:
         """Of each kind, only the newest waiting request is kept."""
         from playground.runner.messages import FitRequest, ViewRequest
 
-        content = pickle.dumps(request, protocol=5)
-        with self._changed:
-            if isinstance(request, FitRequest):
-                self._waiting.pop(ViewRequest, None)
-            self._waiting.pop(type(request), None)
-            self._waiting[type(request)] = content
-            self._changed.notify_all()
-            # Give the writer the interpreter now, rather than after the window's own updates.
-            self._changed.wait_for(lambda: not self._waiting, HANDOVER)
+        if isinstance(request, FitRequest):
+            self._waiting.pop(ViewRequest, None)
+        self._waiting.pop(type(request), None)
+        self._waiting[type(request)] = request
+
+    def flush(self) -> bool:
+        """Send what the socket will take. Returns whether any is left."""
+        while self._unsent or self._waiting:
+            if not self._unsent:
+                self._unsent = memoryview(packed(self._waiting.pop(next(iter(self._waiting)))))
+            try:
+                self._unsent = self._unsent[self.channel.socket.send(self._unsent) :]
+            except BlockingIOError:
+                return True
+            except OSError:
+                break  # it has died, as reading will show
+        return False
 
     def stop(self) -> None:
-        with self._changed:
-            self._stopped = True
-            self._changed.notify()
         self._process.kill()
         self._process.join()
-        for thread in self._threads:
-            thread.join()
-        self._connection.close()
-
-    def _write(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._waiting or self._stopped)
-                if self._stopped:
-                    return
-                content = self._waiting.pop(next(iter(self._waiting)))
-                self._changed.notify_all()
-            try:
-                self._connection.send_bytes(content)
-            except OSError:
-                return
-
-    def _read(self) -> None:
-        try:
-            while True:
-                self._receive(self._connection.recv_bytes())
-        except (EOFError, OSError):
-            if not self._stopped:
-                self._receive(None)
+        self.channel.socket.close()

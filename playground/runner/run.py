@@ -121,7 +121,8 @@ class Run:
         try:
             for model in self._steps:
                 self.history.append(model)
-                if perf_counter() > deadline:
+                # A warm start is yielded first, and has not been refitted yet.
+                if perf_counter() > deadline and len(self.history) > self.warm:
                     return
             if not len(self.history):
                 raise RuntimeError("the algorithm yielded no step")

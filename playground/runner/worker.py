@@ -2,12 +2,10 @@
 
 import gc
 import os
-import pickle
 import signal
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +13,9 @@ from playground.demos.plugins.demo import register
 from playground.demos.problem import Problem
 from playground.engine.base import Array
 from playground.engine.evaluation.judging import finish
+from playground.figure.frame import is_large
 from playground.figure.panels import CANVAS, Answer, Panel
+from playground.runner.channel import Channel, packed
 from playground.runner.comparison import tile, tile_panel
 from playground.runner.drawing import Drawing
 from playground.runner.messages import (
@@ -32,7 +32,6 @@ from playground.runner.messages import (
     Request,
     ViewRequest,
 )
-from playground.runner.process import leave_with_parent
 from playground.runner.run import SLICE, Run, explain
 
 # All in seconds.
@@ -41,6 +40,7 @@ STREAM = 0.08  # of fitting between the frames of an unfinished fit
 PANEL_PERIOD = 0.35  # between updates of the small panels while requests keep coming
 BESIDE_PERIOD = 0.115  # and of the panel beside the canvas
 TILE_PERIOD = 0.1  # and of a comparison's other tiles
+BREATH = 0.02  # at least, between two panels in a gesture
 PAUSE = 0.15  # of stillness in a gesture, after which the preview is sharpened
 
 # A job yields where newer work may replace it, with how long it would like to sleep.
@@ -57,7 +57,7 @@ class Session:
         self.job: Job | None = None
         self.owed_since: float | None = None  # when the oldest request with no picture came
         self.halted = False
-        self._sent_at: dict[float, float] = {}  # when the panels of each period last went
+        self._sent_at: dict[str, float] = {}  # when each panel last went
         self._tile_at = 0.0
         self._turn = 0
 
@@ -105,20 +105,29 @@ class Session:
         self.send(Drawn(request.revision, figure, serial=request.serial))
         self.drawing, self.owed_since = drawing, None
         keys = [k for k in drawing.keys(slow=False) if drawing.infos[k].live or not run.warm]
-        hand, beside = request.sight.hand, run.demo.beside
+        hand = request.sight.hand
         if hand in drawing.keys(slow=False):
             self._reply_panels({hand: drawing.panel(hand)})
         if request.gesture:
             self._eager_panels(drawing)
             yield from self._tiles(drawing)
-        for is_beside, period in ((True, BESIDE_PERIOD), (False, PANEL_PERIOD)):
-            wait = self._sent_at.get(period, 0.0) + period - perf_counter()
-            if due := [key for key in keys if (key == beside) == is_beside and key != hand]:
-                if wait > 0:
-                    yield wait if request.gesture else 0.0
-                self._reply_panels({key: drawing.panel(key) for key in due})
-                self._sent_at[period] = perf_counter()
+        yield from self._quick_panels(drawing, [key for key in keys if key != hand])
         return drawing
+
+    def _quick_panels(self, drawing: Drawing, keys: list[str]) -> Job:
+        """One at a time, the most overdue first. While requests keep coming, only one that is due
+        goes ahead of them."""
+
+        def due(key: str) -> float:
+            period = BESIDE_PERIOD if is_large(self.request.sight.sizes[key]) else PANEL_PERIOD
+            return self._sent_at.get(key, 0.0) + period
+
+        for place, key in enumerate(sorted(keys, key=due)):
+            wait = due(key) - perf_counter()
+            if wait > 0 or place:
+                yield max(wait, BREATH) if self.request.gesture else 0.0
+            self._reply_panels({key: drawing.panel(key)})
+            self._sent_at[key] = perf_counter()
 
     def _eager_panels(self, drawing: Drawing) -> None:
         for key in drawing.keys(slow=True):
@@ -202,15 +211,15 @@ def _place_of(data: Problem, row_id: int | None) -> Array:
 
 
 class Worker:
-    def __init__(self, connection: Any) -> None:
-        self.connection = connection
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
         self.session: Session | None = None
         self.query: Query | None = None
         self.errand: Job | None = None
         self.spoke_at = perf_counter()
 
     def send(self, message: Message) -> None:
-        self.connection.send_bytes(pickle.dumps(message, protocol=5))
+        self.channel.socket.sendall(packed(message))
         self.spoke_at = perf_counter()
 
     def take(self, request: Request) -> None:
@@ -229,8 +238,8 @@ class Worker:
         wait: float | None = None
         self.send(Alive(serial=0))  # from here on, silence is no longer the time that imports take
         while True:
-            while self.connection.poll(wait):
-                self.take(pickle.loads(self.connection.recv_bytes()))
+            while request := self.channel.receive(wait):
+                self.take(request)
                 wait = 0.0
             wait = self._turn()
             if wait is not None and perf_counter() - self.spoke_at > 0.5:
@@ -256,11 +265,10 @@ class Worker:
         return 0.0 if self.query else max(0.0, wait or 0.0)
 
 
-def main(connection: Any, setup: Callable[[], None] | None) -> None:
+def main(channel: Channel, setup: Callable[[], None] | None) -> None:
     from threadpoolctl import threadpool_limits
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    leave_with_parent()
     # Many BLAS threads starve the window and slow small products down. The variable reaches
     # the copy that SciPy loads later.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -271,6 +279,6 @@ def main(connection: Any, setup: Callable[[], None] | None) -> None:
     if setup:
         setup()
     try:
-        Worker(connection).serve()
+        Worker(channel).serve()
     except (EOFError, ConnectionError):
         return

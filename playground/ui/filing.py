@@ -23,7 +23,6 @@ from playground.ui.style import literal
 
 MOST_RECENT = 10
 RECOVERY_DELAY_MS = 2000
-QUICK_CELLS = 30_000
 
 
 def _holds_work(document: Document) -> bool:
@@ -50,6 +49,7 @@ class Filing(QObject):
         self.path: Path | None = None
         self._saved: Document | None = controller.document
         self.recovery, self._warned = Recovery(files.SUFFIX), False
+        self.recovery.failed.connect(self.warn_of_no_recovery)
         self._timer = QTimer(self, singleShot=True, interval=RECOVERY_DELAY_MS)
         self._timer.timeout.connect(self._keep)
         self.recent = QMenu("Open recent", window)
@@ -73,19 +73,14 @@ class Filing(QObject):
             self._window.setWindowModified(self.modified)
 
     def _keep(self) -> None:
-        data = self.controller.document.dataset
-        large = data is not None and len(data) * len(data.columns) > QUICK_CELLS
-        if large and self.controller.undo.in_gesture:
-            return  # writing would stall the hand, and the end of the gesture restarts the timer
-        try:
-            if self.modified:
-                self.recovery.keep(files.dumps(self.controller.document, self.controller.view))
-            else:
-                self.recovery.discard()
-        except InputError as error:
-            self.warn_of_no_recovery(error)
+        if self.recovery.busy:
+            self._timer.start()
+        elif self.modified:
+            self.recovery.keep(files.content_of(self.controller.document, self.controller.view))
+        else:
+            self.recovery.discard()
 
-    def warn_of_no_recovery(self, error: InputError) -> None:
+    def warn_of_no_recovery(self, error: str) -> None:
         if not self._warned:
             self._warned = True
             self.controller.complained.emit(
@@ -209,6 +204,6 @@ class Filing(QObject):
             self.plugins.opening(partial(files.loads, content), partial(use, orphan), "Your work")
 
     def recover(self, document: Document, view: View, orphan: Recovery) -> None:
-        self.recovery.discard()
-        self.recovery, self._saved = orphan, None
+        self.recovery.take_over(orphan)
+        self._saved = None
         self.controller.load(document, view)

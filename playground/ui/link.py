@@ -1,12 +1,11 @@
 """The worker process as Qt signals, replaced if it hangs or dies."""
 
 import gc
-import pickle
 import sys
 from collections.abc import Callable
 from time import monotonic
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QSocketNotifier, QTimer, Signal
 
 from playground.runner.messages import ErrandDone, FitRequest, Halt, PanelsDrawn, Request
 from playground.runner.process import WorkerProcess
@@ -19,12 +18,10 @@ AFTER_HALT = 1.0
 class Link(QObject):
     replied = Signal(object)
     replaced = Signal(bool)  # whether it is worth asking for the same document again
-    _arrived = Signal(object)
 
     def __init__(self, parent: QObject, setup: Callable[[], None] | None = None) -> None:
         super().__init__(parent)
         self._setup = setup
-        self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._watchdog = QTimer(self, interval=500)
         self._watchdog.timeout.connect(self._check)
         self._awaited: dict[type, int] = {}
@@ -32,14 +29,24 @@ class Link(QObject):
         self._revision = -1
         # A collection that starts on a thread would destroy widgets there, so `_deliver` collects.
         gc.disable()
-        sys.setswitchinterval(0.0005)
+        sys.setswitchinterval(0.0005)  # or a thread that typesets would starve painting
         self._start()
 
     def _start(self) -> None:
         self._heard_at, self._fits_since_heard, self.started = monotonic(), 0, False
         self._awaited.clear()
         self._halting = False
-        self.process: WorkerProcess | None = WorkerProcess(self._arrived.emit, self._setup)
+        self.process: WorkerProcess | None = WorkerProcess(self._setup)
+        end, kinds = self.process.channel.socket.fileno(), QSocketNotifier.Type
+        self._readable, self._writable = (
+            QSocketNotifier(end, kind, self) for kind in (kinds.Read, kinds.Write)
+        )
+        self._readable.activated.connect(self._deliver)
+        self._writable.activated.connect(self._flush)
+        self._flush()
+
+    def _flush(self) -> None:
+        self._writable.setEnabled(self.process is not None and self.process.flush())
 
     def send(self, request: Request, awaiting: type | None = None) -> None:
         """`awaiting` is the kind of reply that ends the work on it."""
@@ -56,7 +63,8 @@ class Link(QObject):
             self._awaited[awaiting] = request.serial
             if not self._watchdog.isActive():
                 self._watchdog.start()
-        self.process.send(request)
+        self.process.put(request)
+        self._flush()
 
     @property
     def answers(self) -> bool:
@@ -65,6 +73,9 @@ class Link(QObject):
     def stop(self) -> None:
         self._watchdog.stop()
         if self.process:
+            for notifier in (self._readable, self._writable):
+                notifier.setEnabled(False)
+                notifier.deleteLater()
             self.process.stop()
         self.process = None
 
@@ -73,14 +84,18 @@ class Link(QObject):
         self._start()
         self.replaced.emit(retry)
 
-    def _deliver(self, content: bytes | None) -> None:
+    def _deliver(self) -> None:
+        """One reply at a time, so that the hand is heard between them."""
         if self.process is None:
             return
-        if content is None:
+        try:
+            reply = self.process.channel.receive()
+        except EOFError:
             again, self._last_death = self._last_death == self._revision, self._revision
             self.replace(retry=not again)
             return
-        reply = pickle.loads(content)
+        if reply is None:
+            return
         self._heard_at, self._fits_since_heard, self.started = monotonic(), 0, True
         ends = isinstance(reply, ErrandDone) or (isinstance(reply, PanelsDrawn) and reply.complete)
         if ends and self._awaited.get(type(reply)) == reply.serial:

@@ -5,46 +5,91 @@ to a window that is gone.
 """
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from secrets import token_hex
+from time import perf_counter
+from typing import Any
 
-from PySide6.QtCore import QLockFile
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from playground.data.limits import check_bytes
 from playground.data.reading.text import read_bytes
 from playground.document import files
 from playground.engine.errors import InputError
 from playground.ui.dialogs.messages import Role, ask
 from playground.ui.home import data_folder
 
+SLICE = 0.002  # seconds
+_WRITER = ThreadPoolExecutor(1)
+
 
 def _folder() -> Path:
     return data_folder() / "recovery"
 
 
-class Recovery:
+class Recovery(QObject):
+    """It encodes a little at a time and writes on a thread, so that no drag is stalled."""
+
+    failed = Signal(str)
+
     def __init__(self, suffix: str, name: str = "") -> None:
+        super().__init__()
         self.path = _folder() / f"{name or token_hex(8)}{suffix}"
         self._lock = QLockFile(f"{self.path}.lock")
         self._lock.setStaleLockTime(0)  # stale only when its process has ended, however old
+        self._pieces: Iterator[str] = iter(())
+        self._parts: list[str] = []
+        self._writing: Future[None] | None = None
+        self._more = QTimer(self, interval=1)
+        self._more.timeout.connect(self._encode)
 
-    def keep(self, text: str) -> None:
+    @property
+    def busy(self) -> bool:
+        return self._more.isActive() or not (self._writing is None or self._writing.done())
+
+    def keep(self, content: Any) -> None:
+        self._pieces, self._parts = files.ENCODER.iterencode(content), []
+        self._more.start()
+
+    def _encode(self) -> None:
+        deadline = perf_counter() + SLICE
+        while part := "".join(islice(self._pieces, 500)):
+            self._parts.append(part)
+            if perf_counter() > deadline:
+                return
+        self._more.stop()
+        self._writing, self._parts = _WRITER.submit(self._write, self._parts), []
+
+    def _write(self, parts: list[str]) -> None:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
+            check_bytes(sum(map(len, parts)))
+            if not self._lock.isLocked():
+                self._lock.tryLock(0)
+            files.write_atomically(self.path, "".join(parts).encode())
         except OSError as error:
-            raise InputError(f"Could not make “{self.path.parent}”: {error.strerror}.") from None
-        if not self._lock.isLocked():
-            self._lock.tryLock(0)
-        files.write_atomically(self.path, text.encode())
+            self.failed.emit(f"Could not make “{self.path.parent}”: {error.strerror}.")
+        except InputError as error:
+            self.failed.emit(str(error))
 
     def discard(self) -> None:
+        self._more.stop()
+        wait(filter(None, [self._writing]))
         with suppress(OSError):
             self.path.unlink(missing_ok=True)
         self.release()
 
     def release(self) -> None:
         self._lock.unlock()
+
+    def take_over(self, orphan: "Recovery") -> None:
+        """Its file becomes this one's, so that the work is never without a copy."""
+        self.discard()
+        self.path, self._lock = orphan.path, orphan._lock
 
     @classmethod
     def orphans(cls, suffix: str) -> Iterator["Recovery"]:

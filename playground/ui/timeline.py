@@ -1,21 +1,30 @@
 """The timeline: play, step and scrub, with the caption and the demo's buttons under it."""
 
 from functools import partial
+from math import ceil
 from time import monotonic
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QWidget
 
 from playground.ui.actions import action, push_button, tool_button
 from playground.ui.controller import Controller
 from playground.ui.controls import Slider
-from playground.ui.render.ink import drawable
-from playground.ui.style import announce, clear_layout, label, set_icon, stack, text_scale
+from playground.ui.render.ink import drawable, text_width
+from playground.ui.style import (
+    announce,
+    clear_layout,
+    label,
+    set_icon,
+    stack,
+    tab_after,
+    text_scale,
+)
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
 WORDS_MS = 120
-CAPTION_HEIGHT, COUNTER_WIDTH = 34, 112
+LINE, COUNTER_WIDTH, LONG_CAPTION = 17, 112, 1050  # in pixels
 LONGEST_PLAY = 15.0  # seconds at normal speed
 
 
@@ -67,12 +76,12 @@ class Timeline(QWidget):
         self.caption = label(wrap=True)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        # A fixed height, or the canvas would resize under the hand as the words change.
-        self.caption.setFixedHeight(CAPTION_HEIGHT)
-        self.buttons = QHBoxLayout()
+        self._tray = QWidget()
+        self.buttons = QHBoxLayout(self._tray)
+        self.buttons.setContentsMargins(0, 0, 0, 0)
         self.buttons.setSpacing(6)
 
-        controls, words = QHBoxLayout(), QHBoxLayout()
+        controls, words = self._rows = QHBoxLayout(), QHBoxLayout()
         controls.setSpacing(2)
         self._transport = [*map(tool_button, self.moves), self.speed_button]
         for button in self._transport:
@@ -83,7 +92,7 @@ class Timeline(QWidget):
         controls.addWidget(self.stop_button)
         words.setContentsMargins(6, 0, 0, 0)
         words.addWidget(self.caption, 1)
-        words.addLayout(self.buttons)
+        words.addWidget(self._tray)
         column = stack(self, spacing=3)
         column.setContentsMargins(6, 0, 12, 4)
         column.addLayout(controls)
@@ -101,12 +110,26 @@ class Timeline(QWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:
-            self.caption.setFixedHeight(round(CAPTION_HEIGHT * text_scale(self)))
+            self._make_room()
             self.counter.setMinimumWidth(round(COUNTER_WIDTH * text_scale(self)))
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """For a long caption, not for this one: the canvas must not resize as the words change."""
+        scale, beside = text_scale(self), not self.speed_button.isHidden()
+        buttons = sum(text_width(text, 13) * scale + 30 for text in self._labels)
+        lines = LONG_CAPTION * scale / max(1, self.width() - beside * buttons)
+        self.caption.setFixedHeight(round(min(max(ceil(lines), 2), 4) * LINE * scale))
+
     def show_transport(self, shown: bool) -> None:
+        """Without it, the demo's buttons take its room."""
+        if shown == self.speed_button.isHidden():
+            self._rows[shown].addWidget(self._tray)
         for button in self._transport:
             button.setVisible(shown)
+        self._make_room()
         self._show_slider()
 
     def _show_slider(self) -> None:
@@ -200,6 +223,8 @@ class Timeline(QWidget):
             for index, button in enumerate(figure.buttons):
                 made = push_button(button.label, button.help, partial(self.press, index))
                 self.buttons.addWidget(made)
+            tab_after(self.slider, self._tray)
+            self._make_room()
         self._show_words()
 
     def press(self, index: int) -> None:

@@ -1,6 +1,6 @@
 """How fast the picture follows the hand, in the real window. See docs/performance.md.
 
-python tests/benchmarks/live.py [--demo ID]... [--points N]... [--json]
+python tests/benchmarks/live.py [--demo ID]... [--points N]... [--gesture NAME] [--json]
 """
 
 import argparse
@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -84,7 +85,7 @@ def regions_of(figure):
     return next(m for m in figure.panels["canvas"].marks if isinstance(m, Regions))
 
 
-def agreement(document, figure):
+def agreement(document, figure, step=None):
     """The share of pixels on which a frame shows what the settled picture would."""
     from playground.figure.frame import Frame
     from playground.figure.regions import pixel_centers
@@ -93,7 +94,7 @@ def agreement(document, figure):
 
     canvas, size = figure.panels["canvas"], (880, 530)
     window = (canvas.x.range[0], canvas.y.range[0], canvas.x.range[1], canvas.y.range[1])
-    settled = draw(document, Sight({"canvas": size}, window=window))
+    settled = draw(document, Sight({"canvas": size}, step, window))
     view = replace(Frame.of(canvas, size).view, **dict(zip(CORNERS, window, strict=True)))
     xy = grid_points(*pixel_centers(view, 1))
     return float(np.mean(regions_of(figure).class_at(xy) == regions_of(settled).class_at(xy)))
@@ -167,34 +168,130 @@ def baseline(document):
     return 1000 * float(np.median(times[1:]))
 
 
-def measure(user, probe, demo, points):
+def plain_plot(canvas):
+    """A plain pyqtgraph plot of the same image, lines and points."""
+    import pyqtgraph as pg
+    from PySide6.QtCore import QRectF
+
+    from playground.figure import marks
+
+    plot, theme = pg.PlotWidget(background="w"), canvas.theme
+    for mark in canvas.plot.marks:
+        first = theme.rgb(getattr(mark, "color", "ink")).reshape(-1, 3)
+        color = first[0].tolist() if len(first) else "k"
+        if isinstance(mark, marks.Regions):
+            image = theme.region_colors(mark.slots, mark.shades).astype(np.uint8)[mark.pixels]
+            x0, y0, x1, y1 = mark.rect
+            rect = QRectF(x0, y0, x1 - x0, y1 - y0)
+            plot.addItem(pg.ImageItem(image, axisOrder="row-major", rect=rect))
+        elif isinstance(mark, marks.Points) and len(mark.xy):
+            size = float(np.median(mark.size))
+            plot.addItem(pg.ScatterPlotItem(*mark.xy.T, size=size, brush=color, pen="w"))
+        elif isinstance(mark, marks.Lines | marks.Segments):
+            lines = isinstance(mark, marks.Lines)
+            xy = mark.xy if lines else np.stack([mark.start, mark.end], axis=1).reshape(-1, 2)
+            if np.isfinite(xy).any():
+                pen = pg.mkPen(color, width=float(np.median(mark.width)))
+                connect = "finite" if lines else "pairs"
+                plot.addItem(pg.PlotCurveItem(*xy.T, pen=pen, connect=connect, antialias=True))
+    view = canvas.frame.view
+    plot.setRange(xRange=(view.x0, view.x1), yRange=(view.y0, view.y1), padding=0)
+    return plot
+
+
+def compared_repaints(canvas):
+    """Ours and the plain plot's, by turns, each into an image of its own size."""
+    plot, times = plain_plot(canvas), []
+    plot.resize(canvas.size())
+    for _ in range(9):
+        for widget in (canvas, plot):
+            began = perf_counter()
+            widget.grab()
+            times.append(perf_counter() - began)
+    plot.deleteLater()
+    ours, plain = np.median(np.reshape(times, (-1, 2))[2:], axis=0)
+    return float(ours / plain)
+
+
+def drag(user, turn):
+    """Each gesture gives its moves, and last its release."""
+    start, angle = point_that_matters(user), 2 * np.pi * turn / DRAGS
+    user.press(start)
+    for move in range(1, MOVES + 1):
+        at = start + 4 * move * np.array([np.cos(angle), np.sin(angle)])
+        yield partial(user.move, at)
+    yield partial(user.release, at)
+
+
+def slide(slider, notches):
+    """Through these notches, as far as the slider is wide enough to reach them."""
+    from PySide6.QtCore import QEvent
+
+    from playground.ui.controls import KNOB
+    from tests.driver import LEFT, NONE, mouse
+
+    def at(notch):
+        return KNOB / 2 + (slider.width() - KNOB) * notch / slider.maximum(), 8
+
+    mouse(slider, QEvent.MouseButtonPress, at(slider.value()), LEFT, LEFT)
+    for notch in np.clip(notches, 0, slider.maximum()):
+        if notch != slider.value():
+            yield partial(mouse, slider, QEvent.MouseMove, at(notch), NONE, LEFT)
+    yield partial(mouse, slider, QEvent.MouseButtonRelease, at(slider.value()), LEFT)
+
+
+def slider(user, turn):
+    """The first one of the demo's own, a little way either side of its default."""
+    controls = user.window.settings.form.controls.values()
+    found = [c.slider for c in controls if hasattr(c, "slider") and c.slider.isVisible()]
+    if found:
+        return slide(
+            found[0], found[0].value() + np.array([1, 2, 3, 2, 1, 0, -1, -2, -3, -2, -1, 0])
+        )
+    return None
+
+
+def scrub(user, turn):
+    if user.controller.steps > 1:
+        notches = np.linspace(user.controller.steps - 1, 0, MOVES // 2 + 1).astype(int)
+        return slide(user.window.stage.timeline.slider, [*notches[1:], *notches[-2::-1]])
+    return None
+
+
+GESTURES = {"drag": drag, "slider": slider, "scrub": scrub}
+
+
+def measure(user, probe, demo, points, gesture):
     if not user.open(benchmark_document(demo, points)).view().plot.of_data:
         return None  # its canvas shows something other than the points
     probe.run_until(lambda: user.window.explanation.formula.ready)
     responses, settles, repaints, frames, probe.stall = [], [], [], [], 0.0
-    for drag in range(DRAGS):
-        start = point_that_matters(user)
-        user.press(start)
-        for move in range(1, MOVES + 1):
-            angle = 2 * np.pi * drag / DRAGS
-            at = start + 4 * move * np.array([np.cos(angle), np.sin(angle)])
-            revision = user.controller.revision
-            seconds, figure = probe.time(lambda at=at: user.move(at), lambda figure: True)
-            assert user.controller.revision > revision and not figure.error, figure.error
+    for turn in range(DRAGS):
+        acts = GESTURES[gesture](user, turn)
+        if acts is None:
+            return None
+        for act in acts:
+            before = user.figure
+            if act.func == user.release or "Release" in str(act.args):
+                settles.append(
+                    probe.time(
+                        act, lambda f, old=before: f is not old and f.finished and not f.preview
+                    )[0]
+                )
+                continue
+            seconds, figure = probe.time(act, partial(answers, user.controller, before))
+            assert not figure.error, figure.error
             responses.append(seconds)
-            frames.append((user.document, figure))
-        final = probe.time(lambda at=at: user.release(at), lambda f: f.finished and not f.preview)
-        settles.append(final[0])
+            frames.append((user.document, figure, user.controller.view.step))
         probe.run_until(lambda: user.controller.settled)
         # Between the drags, so that a change in the machine's speed affects both alike.
         for _ in range(10):
             began = perf_counter()
             probe.canvas.viewport().repaint()
             repaints.append(probe.frames[-1][0] - began)
-    stall = probe.stall
-    shares = None
+    stall, shares = probe.stall, None
     if demo.kind == "classifier":
-        shares = [agreement(doc, figure) for doc, figure in frames[3::16]]
+        shares = [agreement(*frame) for frame in frames[3::16]]
     return {
         "demo": demo.id,
         "points": points,
@@ -204,8 +301,14 @@ def measure(user, probe, demo, points):
         "settle_ms": 1000 * float(np.median(settles)),
         "repaint_ms": 1000 * float(np.median(repaints)),
         "stall_ms": 1000 * stall,
-        "baseline_ms": baseline(user.document),
+        "baseline_ms": baseline(user.document) if gesture == "drag" else None,
+        "repaint_over_plain": compared_repaints(probe.canvas),
     }
+
+
+def answers(controller, before, figure):
+    step = controller.view.step
+    return figure is not before and (step is None or figure.step == step)
 
 
 def table_row(row):
@@ -217,16 +320,32 @@ def table_row(row):
     return f"| {' | '.join(cells)} |"
 
 
-def main():
-    from playground.demos.catalog import DEMOS
+def summary(rows):
+    """Each ratio's geometric mean, and its worst demo."""
+    for top, bottom, worst in (
+        ("response_ms", "repaint_ms", max),
+        ("baseline_ms", "response_ms", min),
+        ("baseline_ms", "settle_ms", min),
+        ("stall_ms", "repaint_ms", max),
+        ("repaint_over_plain", None, max),
+    ):
+        for points in sorted({row["points"] for row in rows}):
+            ratios = {
+                r["demo"]: r[top] / r.get(bottom, 1)
+                for r in rows
+                if r["points"] == points and r[top]
+            }
+            if ratios:
+                demo, mean = (
+                    worst(ratios, key=ratios.get),
+                    np.exp(np.log([*ratios.values()]).mean()),
+                )
+                name = " ÷ ".join(filter(None, [top, bottom])).replace("_ms", "")
+                yield f"{name} at {points:,}: mean {mean:.2f}, worst {ratios[demo]:.2f} ({demo})"
 
-    canvas_demos = [name for name, demo in DEMOS.items() if demo.task is not Task.OTHER]
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--demo", action="append", choices=canvas_demos, metavar="ID")
-    parser.add_argument("--points", action="append", type=int)
-    parser.add_argument("--json", action="store_true")
-    arguments = parser.parse_args()
 
+def opened():
+    """The real window at 1440 × 900, its user and its probe."""
     from playground.cli.main import has_display
     from playground.document.state import View
     from playground.ui.app import application
@@ -235,35 +354,38 @@ def main():
     from tests.support import document
 
     app = application(offscreen=not has_display())
-    print(f"Platform: {app.platformName()}", file=sys.stderr)
     window = Window(document("svm"), View())
     probe = Probe(window)
     window.resize(1440, 900)
     window.show()
-    user, rows = User(window), []
+    print(f"Platform: {app.platformName()} at {window.devicePixelRatio():g}×", file=sys.stderr)
+    return User(window), probe
+
+
+def main():
+    from playground.demos.catalog import DEMOS
+
+    canvas_demos = [name for name, demo in DEMOS.items() if demo.task is not Task.OTHER]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--demo", action="append", choices=canvas_demos, metavar="ID")
+    parser.add_argument("--points", action="append", type=int)
+    parser.add_argument("--gesture", choices=GESTURES, default="drag")
+    parser.add_argument("--json", action="store_true")
+    arguments, (user, probe), rows = parser.parse_args(), opened(), []
     if not arguments.json:
-        names = [
-            "Demo",
-            "Points",
-            "Response",
-            "95th",
-            "Repaint",
-            "Ratio",
-            "Agreement",
-            "Settle",
-            "Stall",
-            "Baseline",
-        ]
-        print(f"| {' | '.join(names)} |\n|{'---|' * len(names)}")
-    for points in arguments.points or [200]:
-        for name in arguments.demo or canvas_demos:
-            if row := measure(user, probe, DEMOS[name], points):
+        names = "Demo Points Response 95th Repaint Ratio Agreement Settle Stall Baseline"
+        print(f"| {names.replace(' ', ' | ')} |\n|{'---|' * 10}")
+    for points in arguments.points or [200, 2000]:
+        for name in arguments.demo or [n for n in canvas_demos if DEMOS[n].kind != "lab"]:
+            if row := measure(user, probe, DEMOS[name], points, arguments.gesture):
                 rows.append(row)
                 if not arguments.json:
                     print(table_row(row), flush=True)
     if arguments.json:
         print(json.dumps(rows, indent=1))
-    window.controller.link.stop()
+    print(*summary(rows), sep="\n", file=sys.stderr)
+    user.window.files.close()
+    user.controller.link.stop()
 
 
 if __name__ == "__main__":

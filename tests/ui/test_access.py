@@ -31,8 +31,8 @@ def test_points_are_placed_moved_and_removed_by_keys(user):
 
 
 def test_keys_pan_ask_why_and_drag_a_handle_in_another_panel(user):
-    window = user.open("knn", panels=["roc"]).controller.view.window
-    assert keys(user, "Ctrl+Right").controller.view.window[0] > window[0]
+    left = user.open("knn", panels=["roc"]).view().frame.view.x0
+    assert keys(user, "Ctrl+Right").view().frame.view.x0 > left
     keys(user, "W", "Left")
     wait(lambda: user.caption.startswith("Predicts"), 20)
     view = user.view("roc")

@@ -152,7 +152,7 @@ def test_a_lecturer_makes_a_lesson_and_a_student_opens_it(user, tmp_path):
     user.button("Move down")
     editor.slides.setCurrentRow(2)
     user.answering(lambda: user.button("Delete…"), press("Delete"))
-    menu._keep()
+    wait(lambda: menu.recovery.path.exists() and not (menu.recovery.busy or menu._timer.isActive()))
     assert len(lessons.loads(menu.recovery.path.read_bytes()).slides) == 2
     user.answering(lambda: user.menu("Lesson", "Close lesson"), press("Save"), enter(path))
     assert not menu.recovery.path.exists() and not user.window.slide.isVisible()

@@ -11,7 +11,7 @@ from playground.figure.colors import Color, class_color, class_shape
 from playground.figure.frame import plot_area
 from playground.figure.marks import Lines, Mark, Points, Rect, Rule, curve
 from playground.figure.panels import Axis, Plot, Size, Stats
-from playground.figure.viewport import Viewport, around
+from playground.figure.viewport import Viewport, around, padded
 
 NOWHERE = np.empty((0, 2))
 
@@ -19,6 +19,8 @@ NOWHERE = np.empty((0, 2))
 def data_window(data: Problem) -> Rect:
     """The part of the plane that holds all the points and all of any category axis."""
     rect = list(around(data.xy)) if len(data.xy) else [-3.0, -2.0, 3.0, 2.0]
+    if data.task is Task.REGRESS and len(data.xy):
+        rect[1], rect[3] = padded(data.xy[:, 1], 0.25)  # a curve and its band go beyond the points
     for index in (0, 1):
         if ticks := data.axis(index).ticks:
             rect[index], rect[index + 2] = -0.5, len(ticks) - 0.5

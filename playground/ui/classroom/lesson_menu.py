@@ -36,6 +36,7 @@ class LessonMenu(QMenu):
         self._window, self.deck, presenter = window, window.deck, window.presenter
         self.path: Path | None = None
         self.modified, self.recovery = False, Recovery(lessons.SUFFIX)
+        self.recovery.failed.connect(window.files.warn_of_no_recovery)
         self.editor: LessonEditor | None = None
         self._timer = QTimer(self, singleShot=True, interval=RECOVERY_DELAY_MS)
         self._timer.timeout.connect(self._keep)
@@ -124,7 +125,8 @@ class LessonMenu(QMenu):
             unused = self.deck.lesson is None and not self._window.files.modified
             menu = self if unused else self._window.another().lessons
             if menu.open(lesson):
-                menu.recovery, menu.modified = orphan, True
+                menu.recovery.take_over(orphan)
+                menu.modified = True
 
         for orphan, content in wanted_back(self._window, lessons.SUFFIX, title_of):
             read = partial(lessons.loads, content)
@@ -153,11 +155,10 @@ class LessonMenu(QMenu):
             self._timer.start()
 
     def _keep(self) -> None:
-        try:
-            if self.modified and self.deck.lesson:
-                self.recovery.keep(lessons.dumps(self.deck.lesson))
-        except InputError as error:
-            self._window.files.warn_of_no_recovery(error)
+        if self.recovery.busy:
+            self._timer.start()
+        elif self.modified and self.deck.lesson:
+            self.recovery.keep(lessons.content_of(self.deck.lesson))
 
     def _adopt(self, path: Path | None) -> None:
         self.path, self.modified = path, False

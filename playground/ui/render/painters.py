@@ -1,10 +1,8 @@
 """Each kind of mark, prepared once into a function that paints it."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,109 +13,13 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPolygonF
 
 from playground.engine.base import Array
 from playground.figure import marks
-from playground.figure.colors import SHAPES, SLOTS, Blend, Color, Ramp, Theme
+from playground.figure.colors import Theme
 from playground.figure.frame import Frame
-from playground.ui.render.ink import elided, patch, pen, qcolor, text_width, write
-from playground.ui.render.symbols import Symbol, dress, sprite
+from playground.ui.render.ink import elided, patch, pen, text_width, write
+from playground.ui.render.points import points
+from playground.ui.render.surface import Paint, Surface, groups
 
-Paint = Callable[[QPainter], None]
 SMALLEST_TEXT = 8
-
-
-@lru_cache(maxsize=1024)
-def _role_rgba(theme: Theme, role: str, alpha: float) -> int:
-    return qcolor(theme.rgb(role), alpha).rgba()
-
-
-@dataclass(frozen=True)
-class Surface:
-    frame: Frame
-    theme: Theme
-    scale: float  # device pixels per pixel
-    vector: bool  # for an export: no sprites
-
-    def color(self, role: str, alpha: float = 1.0) -> QColor:
-        return QColor.fromRgba(_role_rgba(self.theme, role, float(alpha)))
-
-    def rgba(self, color: Color, alpha: float | Array, count: int) -> Array:
-        """One packed color for each element. Mixed colors are rounded, so that many are shared."""
-        if isinstance(color, str) and not isinstance(alpha, np.ndarray):
-            return np.full(count, _role_rgba(self.theme, color, float(alpha)))
-        rgb = self.theme.rgb(color)
-        if isinstance(color, Blend | Ramp) and count > 100:
-            rgb = np.rint(rgb / 8.5) * 8.5
-        if np.ndim(alpha):
-            alpha = np.rint(np.fmax(alpha, 0) * 51) / 51
-        red, green, blue = np.rint(np.fmax(rgb, 0)).astype(np.int64).T
-        opacity = np.rint(np.minimum(alpha, 1) * 255).astype(np.int64)
-        return np.full(count, opacity << 24 | red << 16 | green << 8 | blue)
-
-    def near(self, pixels: Array, margin: float = 40) -> Array:
-        frame, (x, y) = self.frame, pixels.T
-        across = (x >= frame.left - margin) & (x <= frame.left + frame.view.width + margin)
-        return np.asarray(
-            across & (y >= frame.top - margin) & (y <= frame.top + frame.view.height + margin)
-        )
-
-
-def _groups(keys: Array, keep: Array) -> Iterator[Array]:
-    """The indices of the kept elements that share each key."""
-    indices = np.flatnonzero(keep)
-    indices = indices[np.argsort(keys[indices], kind="stable")]
-    if len(indices):
-        ranked = keys[indices]
-        cuts = [0, *(np.flatnonzero(ranked[1:] != ranked[:-1]) + 1).tolist(), len(indices)]
-        yield from (indices[start:end] for start, end in pairwise(cuts))
-
-
-def _points(mark: marks.Points, surface: Surface) -> Paint:
-    pixels = surface.frame.to_pixels(mark.xy)
-    count, scale = len(pixels), surface.scale
-    colors = surface.rgba(mark.color, mark.alpha, count)
-    halves = np.full(count, np.fmin(np.fmax(2 * mark.size, 1), 255).astype(int))
-    hollow = np.full(count, mark.hollow)
-    slots = 0 if isinstance(mark.shape, str) else np.maximum(mark.shape, 0) % SLOTS % len(SHAPES)
-    shapes, paper = np.full(count, slots), surface.color("paper").rgba()
-    # Larger symbols sort first, so that they cannot hide smaller ones.
-    keys = (255 - halves) << 40 | shapes << 34 | hollow.astype(int) << 33 | colors
-    batches = []
-    for group in _groups(keys, surface.near(pixels) & (colors >> 24 > 0)):
-        one = group[0]
-        shape = mark.shape if isinstance(mark.shape, str) else SHAPES[shapes[one]]
-        symbol = Symbol(
-            shape,
-            int(halves[one]) / 2,
-            int(colors[one]),
-            paper,
-            bool(hollow[one]),
-            surface.theme.name == "print",
-        )
-        batches.append((symbol, pixels[group]))
-
-    def paint_paths(painter: QPainter) -> None:
-        for symbol, places in batches:
-            path = dress(painter, symbol)
-            for x, y in places.tolist():
-                painter.drawPath(path.translated(x, y))
-
-    if surface.vector:
-        return paint_paths
-    stamps = []
-    for symbol, places in batches:
-        pixmap, fragments = sprite(symbol, scale), PrimitiveArray(QPainter.PixmapFragment, 10)
-        fragments.resize(len(places))
-        table = fragments.ndarray()
-        table[:, :2] = np.rint(places * scale) / scale
-        table[:, 2:] = 0, 0, pixmap.width(), pixmap.height(), 1 / scale, 1 / scale, 0, 1
-        stamps.append((fragments, pixmap))
-
-    def paint_sprites(painter: QPainter) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        for fragments, pixmap in stamps:
-            draw: Any = painter.drawPixmapFragments
-            draw(*fragments.drawargs(), pixmap)
-
-    return paint_sprites
 
 
 def _path(pixels: Array) -> QPainterPath:
@@ -157,7 +59,7 @@ def _segments(mark: marks.Segments, surface: Surface) -> Paint:
     widths = np.full(len(start), np.rint(np.fmax(mark.width, 0) * 5).astype(int))
     lengths = np.hypot(*(end - start).T)
     batches, heads = [], []
-    for group in _groups(widths << 32 | colors, lengths > 0.05):
+    for group in groups(widths << 32 | colors, lengths > 0.05):
         color, width = QColor.fromRgba(int(colors[group[0]])), widths[group[0]] / 5
         tips = end[group]
         if mark.arrow:
@@ -364,7 +266,7 @@ def _handles(mark: marks.Handles, surface: Surface) -> Paint:
 
 
 _PAINTERS: dict[type, Callable[[Any, Surface], Paint]] = {
-    marks.Points: _points,
+    marks.Points: points,
     marks.Lines: _lines,
     marks.Segments: _segments,
     marks.Rule: _rule,

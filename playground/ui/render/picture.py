@@ -16,7 +16,8 @@ from playground.figure.marks import Handles, Mark, Text
 from playground.figure.panels import Panel, Plot, Size
 from playground.figure.ticks import ticks
 from playground.ui.render.ink import elided, font, pen, text_width, write
-from playground.ui.render.painters import Paint, Surface, prepare
+from playground.ui.render.painters import prepare
+from playground.ui.render.surface import Paint, Surface
 from playground.ui.render.trim import paint_trim
 
 EVERYWHERE = QRectF(0, 0, 20_000, 20_000)

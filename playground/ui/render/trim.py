@@ -8,7 +8,7 @@ from playground.figure import marks
 from playground.figure.frame import LEGEND_ROW, is_large, legend_rows
 from playground.figure.panels import Plot, Size
 from playground.ui.render.ink import elided, patch, pen, qcolor, text_width, wrapped, write
-from playground.ui.render.painters import Surface
+from playground.ui.render.surface import Surface
 from playground.ui.render.symbols import Symbol, stamp
 
 MARGIN = 12
@@ -18,11 +18,16 @@ def header(plot: Plot, size: Size) -> tuple[str, int, list[tuple[str, str]]]:
     """The title as it fits, its type size, and as many of the numbers as fit beside it."""
     large = is_large(size)
     type_size = 16 if large else 12
-    room = size[0] - 2 * MARGIN - 24
+    room: float = size[0] - 2 * MARGIN - 24
     stats, wanted = list(plot.stats), min(text_width(plot.title, type_size, True), 0.55 * room)
     while stats and _stats_width(stats, large) > room - wanted:
         stats.pop()
-    return elided(plot.title, room - _stats_width(stats, large), type_size, True), type_size, stats
+    room -= _stats_width(stats, large)
+    # What follows a comma tells alike panels apart, so it is the name that gives way.
+    name, comma, detail = plot.title.partition(", ")
+    spare = room - text_width(comma + detail, type_size, True)
+    title = elided(name, spare, type_size, True) + comma + detail if spare > 20 else plot.title
+    return elided(title, room, type_size, True), type_size, stats
 
 
 def _stats_width(stats: list[tuple[str, str]], large: bool) -> float:
@@ -53,7 +58,7 @@ def paint_trim(
         painter.save()
         painter.translate(small + 1, frame.top + height / 2)
         painter.rotate(-90)
-        write(painter, 0, 0, elided(up, height + 30, small), muted, small, align=0.5)
+        write(painter, 0, 0, elided(up, height + 16, small), muted, small, align=0.5)
         painter.restore()
     _legend(painter, plot, size, surface)
     _notes(painter, plot, surface, 12 if large else 10)

@@ -50,6 +50,7 @@ class Demo(Generic[A, M]):
     beside: str | None = None  # the key of a panel that is large, next to the canvas
     blocky: bool = False  # its regions are rectangles, to be drawn with square corners
     minds_scale: bool = True  # features of very different spreads call for standardizing
+    warm_steps: int = 2  # a drag takes at least so many, of which the first is the old model
     anytime: bool = False  # its first few steps already look like its last, so a drag shows them
     pace: float = 4.0  # steps a second at normal speed; a long run plays faster
 

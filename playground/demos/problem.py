@@ -183,7 +183,9 @@ class Problem:
         """Points of the model's feature space, such as centers, as places on the canvas."""
         if self.projected:
             return np.asarray((X - self._middle) @ self._components.T)
-        raw, xy = self.encoder.inverse(X), np.tile(column_means(self.train.xy), (len(X), 1))
+        raw, xy = self.encoder.inverse(X), np.zeros((len(X), 2))
+        if len(self._shown) < 2:
+            xy[:] = column_means(self.train.xy)
         for axis, feature in self._shown:
             xy[:, axis] = raw[:, feature]
         return xy

@@ -117,12 +117,11 @@ class Run:
         """Take steps until the time is up or the run ends."""
         if self.finished:
             return
-        deadline = perf_counter() + seconds
+        deadline, least = perf_counter() + seconds, self.demo.warm_steps if self.warm else 1
         try:
             for model in self._steps:
                 self.history.append(model)
-                # A warm start is yielded first, and has not been refitted yet.
-                if perf_counter() > deadline and len(self.history) > self.warm:
+                if perf_counter() > deadline and len(self.history) >= least:
                     return
             if not len(self.history):
                 raise RuntimeError("the algorithm yielded no step")

@@ -178,7 +178,7 @@ def plain_plot(canvas):
     plot, theme = pg.PlotWidget(background="w"), canvas.theme
     for mark in canvas.plot.marks:
         first = theme.rgb(getattr(mark, "color", "ink")).reshape(-1, 3)
-        color = first[0].tolist() if len(first) else "k"
+        color = pg.mkColor(*first[0].astype(int).tolist()) if len(first) else "k"
         if isinstance(mark, marks.Regions):
             image = theme.region_colors(mark.slots, mark.shades).astype(np.uint8)[mark.pixels]
             x0, y0, x1, y1 = mark.rect

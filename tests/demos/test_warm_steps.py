@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from playground.demos.warm import WarmDemo
 
 from playground.data.editing import move_points
 from playground.demos.catalog import DEMOS
-from playground.demos.warm import WarmDemo
 from playground.engine.base import Task
 from playground.figure.panels import CANVAS
 from playground.runner.drawing import Drawing, Sight, finished_run

@@ -4,11 +4,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from playground.demos.demo import Demo
 from playground.demos.kinds.cluster_colors import cluster_slots
 from playground.demos.kinds.clusterer import cluster_name, cluster_regions
 from playground.demos.kinds.decision import best_and_lead
 from playground.demos.scene import AnyScene, Fit
-from playground.demos.warm import WarmDemo
 from playground.engine.base import Algorithm, Array, spread
 from playground.engine.clustering.kmeans import point_costs
 from playground.figure.edits import ClearInterventions, DragIntervention, Intervention, NewSeed
@@ -55,8 +55,10 @@ def reported_centers(scene: AnyScene, centers: Array) -> Array:
     return centers if any(encoder.one_hot) else encoder.inverse(centers)
 
 
-class NearestCenterDemo(WarmDemo[A, M]):
+class NearestCenterDemo(Demo[A, M]):
     """For models with `centers` and a `metric`."""
+
+    warm_steps = 3
 
     def field(self, scene: AnyScene) -> list[Mark]:
         model, data, unit = scene.model, scene.data, 10 * spread(scene.data.train.X)

@@ -8,12 +8,12 @@ import numpy as np
 
 from playground.demos.clustering.centers import center_handles, moved_center, restart_buttons
 from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import data_points, step_plot
 from playground.demos.kinds.cluster_colors import cluster_slots
 from playground.demos.kinds.clusterer import cluster_legend, cluster_name, k_cursor
 from playground.demos.problem import Rows
 from playground.demos.scene import Fit, Scene
-from playground.demos.warm import WarmDemo
 from playground.engine.base import Array
 from playground.engine.clustering.mixture import GaussianMixture, MixtureModel
 from playground.engine.settings import Settings, setting
@@ -33,7 +33,8 @@ class MixtureOptions(Settings):
     contours: bool = setting(True, "Density contours", "Level lines of the whole mixture.")
 
 
-class MixtureDemo(WarmDemo[GaussianMixture, MixtureModel]):
+class MixtureDemo(Demo[GaussianMixture, MixtureModel]):
+    warm_steps = 3
     id = "gmm"
     title = "Gaussian mixture (EM)"
     algorithm = GaussianMixture

@@ -7,12 +7,12 @@ import numpy as np
 
 from playground.demos.clustering.centers import restart_buttons
 from playground.demos.declare import Example, Explanation, panel
+from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import step_plot
 from playground.demos.kinds.cluster_colors import cluster_slots
 from playground.demos.kinds.clusterer import cluster_name, cluster_regions
 from playground.demos.kinds.decision import best_and_lead
 from playground.demos.scene import Scene
-from playground.demos.warm import WarmDemo
 from playground.engine.base import Array
 from playground.engine.clustering.kernel_kmeans import KernelKMeans, KernelKMeansModel
 from playground.engine.clustering.kmeans import KMeans
@@ -25,14 +25,13 @@ KernelScene = Scene[KernelKMeans, KernelKMeansModel]
 MATRIX_ROWS = 300
 
 
-class KernelKMeansDemo(WarmDemo[KernelKMeans, KernelKMeansModel]):
+class KernelKMeansDemo(Demo[KernelKMeans, KernelKMeansModel]):
     id = "kernel-kmeans"
     title = "Kernel k-means"
     algorithm = KernelKMeans
     example = Example("rings:n=200,noise=0.1")
     first_panels = ("matrix", "plain", "cost")
     pace = 1.5
-    warm_steps = 2
     explanation = Explanation(
         "This is k-means after a map φ into a space with many more dimensions. Distances to a "
         "cluster’s mean there need only the kernel k(a, b) = φ(a)·φ(b), so φ is never computed. "

@@ -92,7 +92,7 @@ def _silhouettes(scene: AnyScene) -> tuple[Array, metrics.Silhouettes | None]:
 
 def _sample_note(scene: AnyScene, most: int) -> tuple[str, ...]:
     sampled = scene.fit.problem and (scene.predictor.labels >= 0).sum() > most
-    return (f"Silhouettes are from a sample of {most:,} points.",) if sampled else ()
+    return (f"Silhouettes: a sample of {most:,} points.",) if sampled else ()
 
 
 class ClustererKind(Kind):
@@ -205,6 +205,11 @@ class ClustererKind(Kind):
             return
         scores = []
         most = len(last.tree) if isinstance(last, Hierarchy) else len(scene.data.train)
+        rows = None
+        if most > REPORTED_SILHOUETTES and not isinstance(last, Hierarchy):
+            rows = _sampled(scene, np.zeros(most), REPORTED_SILHOUETTES)
+            sample = scene.data.trained_on(scene.data.train.X[rows], scene.data.train.y[rows])
+            scene = replace(scene, fit=replace(scene.fit, problem=sample, memos={}))
         for k in range(1, min(max(8, algorithm.k + 2), 20, most) + 1):
             if isinstance(last, Hierarchy):
                 labels = last.tree.cut(k)
@@ -225,7 +230,10 @@ class ClustererKind(Kind):
                 continue
             marks.append(Lines(label, table[:, [0, column]], color, label=label))
             marks.append(Points(f"{label} points", table[:, [0, column]], color, size=6))
-        yield Plot([*marks, k_cursor(algorithm.k)], Axis("k", whole=True), Axis("score"))
+        notes = [f"From a sample of {len(rows):,} points."] if rows is not None else []
+        notes += _sample_note(scene, DRAWN_SILHOUETTES)
+        marks.append(k_cursor(algorithm.k))
+        yield Plot(marks, Axis("k", whole=True), Axis("score"), notes=tuple(notes))
 
     @panel("Scores", live=False)
     def scores(self, scene: AnyScene) -> Panel:

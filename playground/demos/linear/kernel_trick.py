@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
 from playground.demos.linear.space3d import EDGES, Box, DragToTurn
 from playground.demos.scene import Scene
-from playground.demos.warm import WarmDemo
 from playground.engine.base import Array
 from playground.engine.linear.kernel_trick import (
     QuadraticLift,
@@ -74,7 +74,7 @@ def _pair_labels(xy: Array, texts: tuple[str, str]) -> Text:
     return Text("names", xy, texts, size=14, bold=True, anchor=(0, 1), offset=(9, -7), backed=True)
 
 
-class KernelTrickDemo(WarmDemo[QuadraticLift, QuadraticLiftModel]):
+class KernelTrickDemo(Demo[QuadraticLift, QuadraticLiftModel]):
     id = "kernel-trick"
     title = "The kernel trick"
     algorithm = QuadraticLift

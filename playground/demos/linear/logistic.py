@@ -14,10 +14,10 @@ from playground.demos.coefficients import (
     sum_in_words,
 )
 from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import rings, step_plot
 from playground.demos.kinds.classifier import class_field
 from playground.demos.scene import Fit, Scene
-from playground.demos.warm import WarmDemo
 from playground.engine.base import Array
 from playground.engine.linear.log_loss import class_probabilities, sigmoid
 from playground.engine.linear.logistic import SEPARABLE, LogisticModel, LogisticRegression
@@ -46,7 +46,7 @@ def _log_odds(logits: Array, column: int) -> Array:
     return np.asarray(logits[:, column] - np.logaddexp.reduce(np.delete(logits, column, 1), 1))
 
 
-class LogisticDemo(WarmDemo[LogisticRegression, LogisticModel]):
+class LogisticDemo(Demo[LogisticRegression, LogisticModel]):
     id = "logistic"
     title = "Logistic regression"
     algorithm = LogisticRegression
@@ -54,7 +54,6 @@ class LogisticDemo(WarmDemo[LogisticRegression, LogisticModel]):
     beside = "weights"
     first_panels = ("sigmoid", "loss", "roc")
     pace = 2.0
-    warm_steps = 2
     explanation = Explanation(
         "A weighted sum of the features is squashed into a probability: by the sigmoid for two "
         "classes, by softmax for more. The weights minimize the mean log loss plus λ times "

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import rings, step_plot
 from playground.demos.scene import Scene
-from playground.demos.warm import WarmDemo
 from playground.engine.base import Array
 from playground.engine.kernels import Kernel
 from playground.engine.linear.svm import SVM, Machine, SVMModel
@@ -22,7 +22,7 @@ SVMScene = Scene[SVM, SVMModel]
 MOST_CLASSES_WITH_MARGINS = 5
 
 
-class SVMDemo(WarmDemo[SVM, SVMModel]):
+class SVMDemo(Demo[SVM, SVMModel]):
     id = "svm"
     title = "Support vector machine"
     algorithm = SVM

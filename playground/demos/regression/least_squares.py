@@ -12,7 +12,6 @@ from playground.demos.kinds.canvas import step_plot
 from playground.demos.kinds.regressor import CURVE, fitted_curve, predicted, residual_sticks
 from playground.demos.regression.basis_demo import BasisDemo, on_powers
 from playground.demos.scene import Fit, Scene
-from playground.demos.warm import WarmDemo
 from playground.engine.regression.least_squares import LeastSquares, LeastSquaresModel
 from playground.engine.settings import Settings, setting
 from playground.figure.colors import class_color
@@ -32,9 +31,7 @@ class LeastSquaresOptions(Settings):
     )
 
 
-class LeastSquaresDemo(
-    BasisDemo[LeastSquares, LeastSquaresModel], WarmDemo[LeastSquares, LeastSquaresModel]
-):
+class LeastSquaresDemo(BasisDemo[LeastSquares, LeastSquaresModel]):
     id = "least-squares"
     title = "Least squares"
     algorithm = LeastSquares
@@ -42,7 +39,6 @@ class LeastSquaresDemo(
     example = Example("line:n=24,noise=0.55", test_fraction=0.25)
     beside = "weights"
     first_panels = ("residuals", "basis", "scores")
-    warm_steps = 2
     explanation = Explanation(
         "Add up weighted basis curves, and choose the weights that make the total area of the "
         "squares least. That is maximum likelihood if the noise is Gaussian; the absolute loss, "

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from playground.demos.declare import Equivalent, Example, Explanation, panel
+from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import rings, step_plot
 from playground.demos.kinds.regressor import CURVE, fitted_curve, predicted
 from playground.demos.linear.svm import kernel_arguments
 from playground.demos.regression.pulls import up_and_down, with_spokes
 from playground.demos.scene import Scene
-from playground.demos.warm import WarmDemo
 from playground.engine.base import Array
 from playground.engine.regression.svr import SVR, SVRModel
 from playground.figure.colors import class_color
@@ -44,7 +44,7 @@ class DragTube(Drag):
         return SetSettings({"epsilon": float(path[-1, 1]) - self.middle})
 
 
-class SVRDemo(WarmDemo[SVR, SVRModel]):
+class SVRDemo(Demo[SVR, SVRModel]):
     id = "svr"
     title = "Support vector regression"
     algorithm = SVR

@@ -30,7 +30,7 @@ def wait(condition, seconds=120):
 
 
 def mouse(widget, kind, at, button=NONE, buttons=NONE, modifiers=PLAIN):
-    place = QPointF(*map(float, at)) * getattr(widget.parent(), "zoom", 1)
+    place = QPointF(*map(float, at)) * getattr(widget, "zoom", 1)
     event = QMouseEvent(kind, place, widget.mapToGlobal(place), button, buttons, modifiers)
     QApplication.sendEvent(widget, event)
 
@@ -198,13 +198,13 @@ class User:
     # Doing
 
     def press(self, at, panel=CANVAS, button=LEFT, modifiers=PLAIN):
-        mouse(self.view(panel).viewport(), QEvent.MouseButtonPress, at, button, button, modifiers)
+        mouse(self.view(panel), QEvent.MouseButtonPress, at, button, button, modifiers)
 
     def move(self, at, panel=CANVAS, buttons=LEFT):
-        mouse(self.view(panel).viewport(), QEvent.MouseMove, at, NONE, buttons)
+        mouse(self.view(panel), QEvent.MouseMove, at, NONE, buttons)
 
     def release(self, at, panel=CANVAS, button=LEFT):
-        mouse(self.view(panel).viewport(), QEvent.MouseButtonRelease, at, button)
+        mouse(self.view(panel), QEvent.MouseButtonRelease, at, button)
 
     def click(self, at, panel=CANVAS, button=LEFT, modifiers=PLAIN):
         self.press(at, panel, button, modifiers)
@@ -238,7 +238,7 @@ class User:
     def turn_wheel(self, at, notches, panel=CANVAS):
         place, turn = QPointF(*map(float, at)), QPoint(0, 120 * notches)
         event = QWheelEvent(place, place, QPoint(), turn, NONE, PLAIN, Qt.NoScrollPhase, False)
-        QApplication.sendEvent(self.view(panel).viewport(), event)
+        QApplication.sendEvent(self.view(panel), event)
 
     def key(self, keys):
         """Such as "Home", "." or "Ctrl+Z"."""

@@ -1,5 +1,6 @@
 """The entry point. It imports late, so that it can first set up threads and start the worker."""
 
+import gc
 import io
 import multiprocessing
 import os
@@ -30,6 +31,7 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if not {*argv[:1]} & {*COMMANDS, "--version", "--help", "-h"} and has_display():
         spawn_early()
+        gc.disable()  # imports make no garbage, and the window collects at times of its own
     from playground.engine.errors import InputError
     from playground.runner.run import explain
 

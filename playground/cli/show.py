@@ -1,5 +1,6 @@
 """`playground` with no command: the window."""
 
+import gc
 import signal
 from argparse import Namespace
 from pathlib import Path
@@ -42,4 +43,5 @@ def show(arguments: Namespace) -> None:
         window.presenter.present.setChecked(True)
     else:
         window.lessons.offer_tour()
+    gc.freeze()  # the collector need never look at the catalog and the widgets again
     app.exec()

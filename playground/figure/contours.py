@@ -1,12 +1,18 @@
 """Level lines of a function sampled on a grid."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from playground.engine.base import Array
 from playground.figure.marks import joined
+
+
+@lru_cache(maxsize=4)
+def _indices(shape: tuple[int, ...]) -> Array:
+    return np.indices(shape, dtype=float)
 
 
 def contour_lines(
@@ -17,7 +23,7 @@ def contour_lines(
 
     # contourpy's usual factory spends longer on masked arrays than the contouring takes.
     unknown = ~np.isfinite(values)
-    rows, columns = np.indices(values.shape, dtype=float)
+    rows, columns = _indices(values.shape)
     mask: Any = unknown if unknown.any() else None
     generator = SerialContourGenerator(
         columns,
@@ -48,11 +54,12 @@ def smoothed(xy: Array) -> Array:
 
 def simplified(xy: Array, tolerance: float) -> Array:
     """Without the vertices that lie within `tolerance` of the chord between their neighbors."""
-    for _ in range(4):
-        before, middle, after = xy[:-2:2], xy[1:-1:2], xy[2::2]
-        chord, arm = after - before, middle - before
-        height = np.abs(chord[:, 0] * arm[:, 1] - chord[:, 1] * arm[:, 0])
-        keep = np.ones(len(xy), dtype=bool)
-        keep[1:-1:2] = ~(height < tolerance * np.hypot(*chord.T))
-        xy = xy[keep]
-    return xy
+    z = np.ascontiguousarray(xy, dtype=float).view(complex)[:, 0]  # one array, not two columns
+    with np.errstate(invalid="ignore"):
+        for _ in range(4):
+            chord = z[2::2] - z[:-2:2]
+            height = np.abs((chord.conj() * (z[1:-1:2] - z[:-2:2])).imag)
+            keep = np.ones(len(z), dtype=bool)
+            keep[1:-1:2] = ~(height < tolerance * np.abs(chord))
+            z = z[keep]
+    return z.view(float).reshape(-1, 2)

@@ -21,8 +21,8 @@ from playground.figure.viewport import Viewport, grid_points
 Decide: TypeAlias = Callable[[Array], tuple[Array, Array]]
 
 COARSE = 16  # pixels between the nodes of the first grid
-PREVIEW = 4  # and of the last, in a preview
-PREVIEW_SECONDS = 0.003
+PREVIEW = 5  # and of the last, in a preview
+PREVIEW_SECONDS = 0.0015  # after which a preview makes do with twice that
 SHADE_JUMP = 0.12  # a larger change of confidence within a cell is looked into, not blurred
 MOST_PIXELS = 16_000_000
 
@@ -116,7 +116,7 @@ def trace(decide: Decide, view: Viewport, anchors: Array, preview: bool) -> Fiel
     labels, anchor_labels = found[: len(first)].astype(np.uint8).reshape(shape), found[len(first) :]
     leads = np.minimum(lead[: len(first)], 4).astype(np.float32).reshape(shape)
 
-    while stride > 1 and not (preview and perf_counter() - began > PREVIEW_SECONDS):
+    while stride > 1 and not (stride == 2 and preview and perf_counter() - began > PREVIEW_SECONDS):
         corner = labels[:-1, :-1]
         marked = (corner != labels[1:, :-1]) | (corner != labels[:-1, 1:])
         marked |= corner != labels[1:, 1:]

@@ -21,6 +21,8 @@ def ticks(axis: Axis, start: float, end: float, most: int) -> tuple[list[tuple[f
     rough = (high - low) / max(2, most)
     power = math.floor(math.log10(rough))
     step = next(m for m in (1, 2, 5, 10) if m * 10.0**power >= rough * 0.999) * 10.0**power
+    if math.floor(high / step + 1e-9) <= math.ceil(low / step - 1e-9):
+        step *= 0.4 if step == 5 * 10.0**power else 0.5  # one tick alone gives no scale
     step = max(step, 1.0) if axis.whole else step
     first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
     label, base, unit = axis.label, 0, 1.0

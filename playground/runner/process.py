@@ -1,5 +1,6 @@
 """The window's end of the worker process. Nothing here waits for the worker."""
 
+import gc
 import multiprocessing
 import os
 import socket
@@ -29,6 +30,7 @@ def leave_with_parent() -> None:
 
 def _serve(end: socket.socket, setup: Setup) -> None:
     leave_with_parent()
+    gc.disable()  # until the imports are done
     from playground.runner import worker
 
     worker.main(Channel(end), setup)

@@ -276,6 +276,7 @@ def main(channel: Channel, setup: Callable[[], None] | None) -> None:
     import scipy.spatial  # noqa: F401  (most fits need it, and the window is still starting)
 
     gc.freeze()  # the collector need never look at the catalog again
+    gc.enable()
     if setup:
         setup()
     try:

@@ -2,6 +2,5 @@
 
 import os
 
-# pyqtgraph and qtawesome would otherwise take any other Qt binding that is installed.
+# pyqtgraph would otherwise take any other Qt binding that is installed.
 os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"
-os.environ["QT_API"] = "pyside6"

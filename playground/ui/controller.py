@@ -76,6 +76,11 @@ class Controller(QObject):
         """Where the playhead is."""
         return self.steps - 1 if self.view.step is None else min(self.view.step, self.steps - 1)
 
+    @property
+    def answers_hand(self) -> bool:
+        """Whether the newest figure is for a gesture that is under way, as it now stands."""
+        return (self.undo.in_gesture or self._moving) and self.drawn_revision == self.revision
+
     # Changing the document
 
     def change(self, make: Callable[[Document], Document], reframe: bool = False) -> bool:

@@ -74,26 +74,30 @@ class PanelView(Picture):
         """Its place in a comparison, if it shows a model that is not the one being edited."""
         return int(self.key[5:]) - 1 if self.key.startswith("tile-") else None
 
-    def show_panel(self, panel: Panel, overlay: list[Mark] | None = None) -> None:
-        super().show_panel(panel, overlay)
+    def show_panel(self, panel: Panel, overlay: list[Mark], at_once: bool = False) -> None:
+        super().show_panel(panel, overlay, at_once)
         self._place_menu_button()
 
     def describe(self) -> None:
         self.setAccessibleName(self.panel.title)
         self.setAccessibleDescription(describe(self.panel))
 
+    def renew(self) -> None:
+        super().renew()
+        self._place_menu_button()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._place_menu_button()
         self.resized.emit()
 
-    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+    def paint_over(self, painter: QPainter) -> None:
         self.key_cursor.paint(painter)
         if self.key == CANVAS and len(self.controller.document.specs) > 1:
             # The tile being edited is marked on the screen only.
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(pen(self.surface.color("accent", 0.7), 1.2))
-            painter.drawRoundedRect(self.sceneRect().adjusted(1, 1, -1, -1), 6, 6)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(QRectF(0, 0, *self.pixels).adjusted(1, 1, -1, -1), 6, 6)
 
     def _place_menu_button(self) -> None:
         title, size, _ = header(self.plot, self.pixels)
@@ -154,7 +158,7 @@ class PanelView(Picture):
             self._tools.move(self, event)
         elif self._handle(event):
             self._tools.leave()
-            self.viewport().setCursor(Cursor.OpenHandCursor)
+            self.setCursor(Cursor.OpenHandCursor)
         else:
             self._hover(event)
 
@@ -165,7 +169,7 @@ class PanelView(Picture):
             self._tools.move(self, event)
             return
         draggable = Cursor.OpenHandCursor if self.plot.drag else Cursor.ArrowCursor
-        self.viewport().setCursor(Cursor.PointingHandCursor if hit and hit.click else draggable)
+        self.setCursor(Cursor.PointingHandCursor if hit and hit.click else draggable)
         if hit and hit.mark.hover:
             key = self.key if hit.mark.key == ELEMENTS and self.key != CANVAS else hit.mark.key
             self._ask(key, self._element(hit))

@@ -19,7 +19,7 @@ from playground.ui.style import Card, set_icon, text_scale
 from playground.ui.timeline import Timeline
 from playground.ui.tools import CanvasTools
 
-FRAME_MS = 35
+FRAME_MS = 20
 
 
 class Stage(QWidget):
@@ -192,13 +192,8 @@ class Stage(QWidget):
                     panel, controller.selection, "selected"
                 )
             if panel is not view.panel or overlay or view.overlay:
-                view.show_panel(panel, overlay)
-                if (
-                    keys == [CANVAS]
-                    and controller.undo.in_gesture
-                    and controller.drawn_revision == controller.revision
-                ):
-                    view.viewport().repaint()  # ahead of the words and the other panels
+                # The answer to the hand goes ahead of the words and the other panels.
+                view.show_panel(panel, overlay, keys == [CANVAS] and controller.answers_hand)
 
     def _placeholder(self, key: str, view: PanelView) -> Panel:
         """The last canvas stays until the next demo's arrives, as a blank would flicker."""

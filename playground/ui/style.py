@@ -1,18 +1,24 @@
 """The look of the widgets, from the same themes as the figures."""
 
+import json
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from string import Template
 from typing import Any
 
-import qtawesome
-from PySide6.QtCore import QDir, QSize, Qt
+from PySide6.QtCore import QDir, Qt
 from PySide6.QtGui import (
     QAccessible,
     QAccessibleAnnouncementEvent,
     QAction,
     QColor,
+    QFont,
+    QFontDatabase,
     QIcon,
+    QPainter,
     QPalette,
+    QPixmap,
 )
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -81,18 +87,40 @@ def text_scale(widget: QWidget) -> float:
 
 
 @cache
+def _glyphs() -> tuple[str, dict[str, str]]:
+    """The family and code points of qtawesome's Material Design font.
+
+    Importing that package would load twelve fonts and all of Qt's names, a fifth of our start.
+    """
+    spec = find_spec("qtawesome")
+    assert spec and spec.submodule_search_locations
+    folder = Path(spec.submodule_search_locations[0], "fonts")
+    face, table = (next(folder.glob(f"materialdesignicons6-*.{kind}")) for kind in ("ttf", "json"))
+    family = QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(face)))[0]
+    return family, json.loads(table.read_bytes())
+
+
+@cache
 def _icon(name: str, theme: Theme) -> QIcon:
-    roles = theme.roles
-    icon: QIcon = qtawesome.icon(
-        f"mdi6.{name}", color=roles["ink"], color_on=roles["accent"], color_disabled=roles["faint"]
-    )
-    # qtawesome draws its glyph anew at every paint, so keep pictures of it instead.
-    drawn = QIcon()
-    for mode in (QIcon.Mode.Normal, QIcon.Mode.Disabled):
-        for state in QIcon.State:
-            for side in (17, 34):
-                drawn.addPixmap(icon.pixmap(QSize(side, side), mode, state), mode, state)
-    return drawn
+    (family, codes), icon, modes, states = _glyphs(), QIcon(), QIcon.Mode, QIcon.State
+    for side in (17, 34):
+        face = QFont(family)
+        face.setPixelSize(round(0.9 * side))
+        for role, mode, state in (
+            ("ink", modes.Normal, states.Off),
+            ("accent", modes.Normal, states.On),
+            ("faint", modes.Disabled, states.Off),
+            ("faint", modes.Disabled, states.On),
+        ):
+            pixmap = QPixmap(side, side)
+            pixmap.fill(Qt.GlobalColor.transparent)
+            with QPainter(pixmap) as painter:
+                painter.setFont(face)
+                painter.setPen(QColor(theme.roles[role]))
+                glyph = chr(int(codes[name], 16))
+                painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, glyph)
+            icon.addPixmap(pixmap, mode, state)
+    return icon
 
 
 def set_icon(owner: QAction | QAbstractButton, name: str) -> None:

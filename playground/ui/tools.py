@@ -109,7 +109,7 @@ class CanvasTools(QObject):
         button = event.button()
         self._panning = button == Button.MiddleButton or self.space_held
         if self._panning:
-            view.viewport().setCursor(Cursor.ClosedHandCursor)
+            view.setCursor(Cursor.ClosedHandCursor)
             self._stroke = self._pan(frame, at)
         elif self.controller.document.hidden and button == Button.LeftButton:
             self.controller.begin()
@@ -142,19 +142,19 @@ class CanvasTools(QObject):
             self._stroke(at)
             return
         if not frame.contains(*at):
-            view.viewport().setCursor(Cursor.ArrowCursor)
+            view.setCursor(Cursor.ArrowCursor)
             self.controller.stop_asking()
             return
         picks = self.tool in ("add", "select") and not self.controller.document.hidden
         row_id = _drawn_point_at(view, at) if picks else None
         grabs = self.space_held or row_id is not None
-        view.viewport().setCursor(Cursor.OpenHandCursor if grabs else Cursor.CrossCursor)
+        view.setCursor(Cursor.OpenHandCursor if grabs else Cursor.CrossCursor)
         self.controller.ask("why" if self.tool == "why" else CANVAS, frame.to_data(*at), row_id)
 
     def release(self, view: PanelView) -> None:
         self._stroke = None
         if self._panning:
-            view.viewport().setCursor(Cursor.CrossCursor)
+            view.setCursor(Cursor.CrossCursor)
             self.controller.set_view()
         else:
             self.controller.end()

@@ -4,6 +4,7 @@ python tests/benchmarks/live.py [--demo ID]... [--points N]... [--gesture NAME] 
 """
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -287,7 +288,7 @@ def measure(user, probe, demo, points, gesture):
         # Between the drags, so that a change in the machine's speed affects both alike.
         for _ in range(10):
             began = perf_counter()
-            probe.canvas.viewport().repaint()
+            probe.canvas.repaint()
             repaints.append(probe.frames[-1][0] - began)
     stall, shares = probe.stall, None
     if demo.kind == "classifier":
@@ -358,6 +359,7 @@ def opened():
     probe = Probe(window)
     window.resize(1440, 900)
     window.show()
+    gc.freeze()  # as the command does
     print(f"Platform: {app.platformName()} at {window.devicePixelRatio():g}×", file=sys.stderr)
     return User(window), probe
 

@@ -124,7 +124,7 @@ def test_an_exported_png_matches_the_screen_and_comes_back_to_life(user, tmp_pat
     user.open("svm").click(user.at(-1.8, 1.2)).key("Home").key(".")
     before = user.document
     assert "inside the file" in exporting(user, path, scale=1)
-    user.view().viewport().grab().save(str(tmp_path / "screen.png"))
+    user.view().grab().save(str(tmp_path / "screen.png"))
     screen, exported = (
         np.asarray(Image.open(p).convert("RGB"), float) for p in (tmp_path / "screen.png", path)
     )

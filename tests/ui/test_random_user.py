@@ -44,7 +44,7 @@ def act(user, rng):
         user.move(here, key, Qt.NoButton)
     elif view.tile is None or view.frame.contains(*here):
         button = Qt.RightButton if kind < 0.65 and view.plot.of_data else Qt.LeftButton
-        target = view.viewport()
+        target = view
         QTest.mousePress(target, button, pos=QPoint(*here.astype(int).tolist()))
         if kind > 0.8:
             user.move((here + there) / 2, view.key, button)

@@ -13,7 +13,7 @@ from playground.figure.description import describe_figure
 from playground.figure.panels import Figure, Size
 from playground.runner.layout import CAPTION, Box
 from playground.ui.render.ink import qcolor, wrapped, write
-from playground.ui.render.picture import Picture
+from playground.ui.render.picture import Drawn
 
 MAX_SIDE, MIN_SIDE = 16_384, 100
 DPI = 96
@@ -49,18 +49,11 @@ class Page:
     def paint(self, painter: QPainter, figure: Figure) -> None:
         if not self.transparent:
             painter.fillRect(QRectF(0, 0, *self.size), qcolor(self.theme.rgb("paper")))
-        picture = Picture(export_scale=self.scale)
-        picture.theme = self.theme
-        for key, (left, top, width, height) in self.boxes.items():
-            if key == CAPTION:
-                continue
-            picture.resize(width, height)
-            picture.show_panel(figure.panels[key])
+        for key, size in self.sizes.items():
             painter.save()
-            painter.translate(left, top)
-            picture.render_to(painter)
+            painter.translate(*self.boxes[key][:2])
+            Drawn(figure.panels[key], size, self.theme, self.scale, vector=True).paint(painter)
             painter.restore()
-        picture.deleteLater()
         if CAPTION in self.boxes:
             below = self.boxes[CAPTION][1]
             painter.setClipRect(QRectF(0, 0, *self.size))

@@ -1,4 +1,4 @@
-"""What surrounds a plot's marks: its title, numbers, legend, axis names, notes and message."""
+"""What surrounds a plot's marks: its title, numbers, legend, notes and message."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
@@ -21,7 +21,8 @@ def header(plot: Plot, size: Size) -> tuple[str, int, list[tuple[str, str]]]:
     room: float = size[0] - 2 * MARGIN - 24
     stats, wanted = list(plot.stats), min(text_width(plot.title, type_size, True), 0.55 * room)
     while stats and _stats_width(stats, large) > room - wanted:
-        stats.pop()
+        # Of a training score and a held-out one, the second says more.
+        stats.pop(0 if len(stats) == 2 and stats[1][0].startswith("test") else -1)
     room -= _stats_width(stats, large)
     # What follows a comma tells alike panels apart, so it is the name that gives way.
     name, comma, detail = plot.title.partition(", ")
@@ -35,10 +36,8 @@ def _stats_width(stats: list[tuple[str, str]], large: bool) -> float:
     return sum(text_width(f"{n} ", size) + text_width(v, size, True) + 14 for n, v in stats)
 
 
-def paint_trim(
-    painter: QPainter, plot: Plot, size: Size, surface: Surface, axis_names: tuple[str, str]
-) -> None:
-    large, frame = is_large(size), surface.frame
+def paint_around(painter: QPainter, plot: Plot, size: Size, surface: Surface) -> None:
+    large = is_large(size)
     ink, muted = surface.color("ink"), surface.color("muted")
     title, type_size, stats = header(plot, size)
     y, small = 22 if large else 17, 13 if large else 12
@@ -50,23 +49,19 @@ def paint_trim(
         write(painter, x, y, f"{name} ", muted, small, align=1)
         x -= text_width(f"{name} ", small) + 14
 
-    if plot.axes:
-        width, height = frame.view.width, frame.view.height
-        across, up = axis_names
-        across = elided(across, width, small)
-        write(painter, frame.left + width / 2, size[1] - small, across, muted, small, align=0.5)
-        painter.save()
-        painter.translate(small + 1, frame.top + height / 2)
-        painter.rotate(-90)
-        write(painter, 0, 0, elided(up, height + 16, small), muted, small, align=0.5)
-        painter.restore()
-    _legend(painter, plot, size, surface)
+    _legend(painter, plot, size, surface, within=False)
+
+
+def paint_within(painter: QPainter, plot: Plot, size: Size, surface: Surface) -> None:
+    large = is_large(size)
+    _legend(painter, plot, size, surface, within=True)
     _notes(painter, plot, surface, 12 if large else 10)
     if plot.message:
         _message(painter, plot, surface, 14 if large else 12)
 
 
-def _legend(painter: QPainter, plot: Plot, size: Size, surface: Surface) -> None:
+def _legend(painter: QPainter, plot: Plot, size: Size, surface: Surface, within: bool) -> None:
+    """Its entries above the plot, or those that have had to go on it."""
     entries: dict[str, marks.Mark] = {}
     # The classes come first, whatever is drawn behind them.
     for mark in sorted(plot.marks, key=lambda mark: not mark.key.startswith("legend")):
@@ -88,9 +83,11 @@ def _legend(painter: QPainter, plot: Plot, size: Size, surface: Surface) -> None
             if plot.of_data and not large and not mark.key.startswith(("legend", "pin")):
                 continue
             x = max(x, surface.frame.left + 6)
-            patch(painter, QRectF(x - 3, y - 8, width + 6, 16), surface.color("paper", 0.85))
-        _swatch(painter, mark, QRectF(x, y - 5, key, 10), surface)
-        write(painter, x + key + 4, y, label, surface.color("muted"), type_size)
+        if within == (y > surface.frame.top):
+            if within:
+                patch(painter, QRectF(x - 3, y - 8, width + 6, 16), surface.color("paper", 0.85))
+            _swatch(painter, mark, QRectF(x, y - 5, key, 10), surface)
+            write(painter, x + key + 4, y, label, surface.color("muted"), type_size)
         x += width + (14 if large else 9)
 
 

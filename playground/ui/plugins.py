@@ -121,6 +121,9 @@ class Plugins(QObject):
         watcher().failed.connect(self._failed)
         watcher().slow.connect(self._slow)
 
+    def close(self) -> None:
+        watcher().disconnect(self)
+
     def _changed(self) -> None:
         self._notice.hide()
         self._controller.follow_catalog()

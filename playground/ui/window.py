@@ -245,5 +245,6 @@ class Window(QMainWindow):
         if event.isAccepted():
             self.files.close()
             self.lessons.discard()
+            self.plugins.close()
             self.controller.link.stop()
             _OTHER_WINDOWS.discard(self)

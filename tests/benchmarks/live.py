@@ -201,7 +201,7 @@ def plain_plot(canvas):
 
 
 def compared_repaints(canvas):
-    """Ours and the plain plot's, by turns, each into an image of its own size."""
+    """Ours over the plain plot's, timed by turns as each paints itself into an image."""
     plot, times = plain_plot(canvas), []
     plot.resize(canvas.size())
     for _ in range(9):
@@ -303,7 +303,7 @@ def measure(user, probe, demo, points, gesture):
         "repaint_ms": 1000 * float(np.median(repaints)),
         "stall_ms": 1000 * stall,
         "baseline_ms": baseline(user.document) if gesture == "drag" else None,
-        "repaint_over_plain": compared_repaints(probe.canvas),
+        "plain_ms": 1000 * float(np.median(repaints)) / compared_repaints(probe.canvas),
     }
 
 
@@ -314,7 +314,9 @@ def answers(controller, before, figure):
 
 def table_row(row):
     cells = [f"`{row['demo']}`", f"{row['points']:,}"]
-    cells += [f"{row[name]:.1f}" for name in ("response_ms", "response_p95_ms", "repaint_ms")]
+    cells += [
+        f"{row[name]:.1f}" for name in ("response_ms", "response_p95_ms", "repaint_ms", "plain_ms")
+    ]
     cells.append(f"{row['response_ms'] / row['repaint_ms']:.1f}")
     cells.append(f"{row['preview_agreement']:.3f}" if row["preview_agreement"] else "–")
     cells += [f"{row[n]:.0f}" if row[n] else "–" for n in ("settle_ms", "stall_ms", "baseline_ms")]
@@ -328,20 +330,19 @@ def summary(rows):
         ("baseline_ms", "response_ms", min),
         ("baseline_ms", "settle_ms", min),
         ("stall_ms", "repaint_ms", max),
-        ("repaint_over_plain", None, max),
+        ("repaint_ms", "plain_ms", max),
+        ("response_ms", "plain_ms", max),
     ):
         for points in sorted({row["points"] for row in rows}):
             ratios = {
-                r["demo"]: r[top] / r.get(bottom, 1)
-                for r in rows
-                if r["points"] == points and r[top]
+                r["demo"]: r[top] / r[bottom] for r in rows if r["points"] == points and r[top]
             }
             if ratios:
                 demo, mean = (
                     worst(ratios, key=ratios.get),
                     np.exp(np.log([*ratios.values()]).mean()),
                 )
-                name = " ÷ ".join(filter(None, [top, bottom])).replace("_ms", "")
+                name = f"{top} ÷ {bottom}".replace("_ms", "")
                 yield f"{name} at {points:,}: mean {mean:.2f}, worst {ratios[demo]:.2f} ({demo})"
 
 
@@ -375,8 +376,8 @@ def main():
     parser.add_argument("--json", action="store_true")
     arguments, (user, probe), rows = parser.parse_args(), opened(), []
     if not arguments.json:
-        names = "Demo Points Response 95th Repaint Ratio Agreement Settle Stall Baseline"
-        print(f"| {names.replace(' ', ' | ')} |\n|{'---|' * 10}")
+        names = "Demo Points Response 95th Repaint Plain Ratio Agreement Settle Stall Baseline"
+        print(f"| {names.replace(' ', ' | ')} |\n|{'---|' * 11}")
     for points in arguments.points or [200, 2000]:
         for name in arguments.demo or [n for n in canvas_demos if DEMOS[n].kind != "lab"]:
             if row := measure(user, probe, DEMOS[name], points, arguments.gesture):

@@ -1,10 +1,9 @@
-"""However little time a drag has, its first step is already a fit to the moved points."""
+"""However little time a drag has, what it draws is already a fit to the moved points."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from playground.demos.warm import WarmDemo
 
 from playground.data.editing import move_points
 from playground.demos.catalog import DEMOS
@@ -21,13 +20,13 @@ def warm_run(demo, data):
     moved = move_points(points, points.ids[:20], np.array([0.6, -0.8]))
     run = Run(replace(before.document, input=moved), before)
     run.advance(0)
-    assert run.warm and len(run.history) == 1
+    assert run.warm and 1 <= len(run.history) <= run.demo.warm_steps
     return before, run
 
 
 def first_warm_step(demo, data):
     before, run = warm_run(demo, data)
-    return before.history[len(before.history) - 1], run.history[0]
+    return before.history[len(before.history) - 1], run.history[len(run.history) - 1]
 
 
 @pytest.mark.parametrize(("demo", "moving"), [("kmeans", "centers"), ("gmm", "means")])
@@ -43,10 +42,7 @@ def test_multipliers_have_been_updated():
 
 @pytest.mark.parametrize(
     "demo",
-    [
-        *(name for name, demo in DEMOS.items() if isinstance(demo, WarmDemo)),
-        *("gaussian-process", "bayesian-regression", "mean-shift", "losses"),
-    ],
+    [n for n, d in DEMOS.items() if d.task is not Task.OTHER and d.algorithm().takes_start],
 )
 def test_it_can_be_drawn_with_its_live_panels(demo):
     task = DEMOS[demo].task

@@ -177,7 +177,9 @@ def test_search_and_the_list_choose_demos(user):
     demos = user.open("svm", FOUR).window.demos
     assert user.type(demos.search, "k-means").panel().title == "k-means" and len(user.data) == 4
     demos.tree.scrollToItem(demos.items["coin"])
-    QTest.mouseClick(demos.tree, LEFT, pos=demos.tree.visualItemRect(demos.items["coin"]).center())
+    QTest.mouseClick(
+        demos.tree.viewport(), LEFT, pos=demos.tree.visualItemRect(demos.items["coin"]).center()
+    )
     assert user.settle().stat("heads") == "6"
     assert user.key("Ctrl+Z").key("Ctrl+Z").panel().title == "Support vector machine"
 

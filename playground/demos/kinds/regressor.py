@@ -18,6 +18,7 @@ from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot, Stats, T
 from playground.figure.text import fixed, number
 
 CURVE = class_color(1)
+MOST_MOVING_STICKS = 5000
 
 
 def predicted(scene: AnyScene, rows: Rows) -> Array:
@@ -58,7 +59,7 @@ class RegressorKind(Kind):
             mean, sd = scene.predictor.predict(X), scene.predictor.predictive_sd(X)
             polygon = band(xs, mean - 2 * sd, mean + 2 * sd)
             marks.append(Area("band", polygon, CURVE, 0.14, label="± 2 sd"))
-        if len(scene.data.train):
+        if 0 < len(scene.data.train) <= (MOST_MOVING_STICKS if scene.preview else np.inf):
             marks.append(residual_sticks(scene))
         return [*marks, fitted_curve(scene)]
 

@@ -13,13 +13,15 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPolygonF
 
 from playground.engine.base import Array
 from playground.figure import marks
-from playground.figure.colors import Theme
+from playground.figure.colors import Ramp, Theme
 from playground.figure.frame import Frame
 from playground.ui.render.ink import elided, patch, pen, text_width, write
 from playground.ui.render.points import points
 from playground.ui.render.surface import Paint, Surface, groups
 
 SMALLEST_TEXT = 8
+PIECE = 150  # vertices
+RAMP_STEPS, BLACK = 510, np.zeros(3)
 
 
 def _path(pixels: Array) -> QPainterPath:
@@ -42,9 +44,14 @@ def _lines(mark: marks.Lines, surface: Surface) -> Paint:
     pixels = _vertices(mark.xy, surface)
     stroke = pen(surface.color(mark.color, mark.alpha), mark.width, mark.dash)
     # Qt's stroker slows down badly on a long, winding path, so the screen gets short pieces.
-    piece = len(pixels) if surface.vector or mark.dash != "solid" or mark.alpha < 1 else 150
-    starts = range(0, len(pixels), max(1, piece))
-    paths = [_path(pixels[max(0, start - 2) : start + piece]) for start in starts]
+    if surface.vector or len(pixels) <= PIECE or mark.width * surface.scale <= 1:
+        pieces = [pixels]
+    elif mark.dash == "solid" and mark.alpha == 1:
+        pieces = [pixels[max(0, at - 2) : at + PIECE] for at in range(0, len(pixels), PIECE)]
+    else:  # an overlap would show, so cut only where the line is broken anyway
+        breaks = np.flatnonzero(np.isnan(pixels[:, 0]))
+        pieces = np.split(pixels, breaks[np.diff(breaks // PIECE, prepend=0) > 0])
+    paths = list(map(_path, pieces))
 
     def paint(painter: QPainter) -> None:
         for path in paths:
@@ -213,13 +220,26 @@ def _picture(
 
 
 def _packed(rgb: Array, alpha: float | Array = 1.0) -> Array:
-    red, green, blue = np.moveaxis(np.rint(np.fmax(rgb, 0)).astype(np.uint32), -1, 0)
-    opacity = np.rint(np.fmin(np.fmax(alpha, 0), 1) * 255).astype(np.uint32)
-    return np.asarray(opacity << 24 | red << 16 | green << 8 | blue, dtype=np.uint32)
+    packed = (np.fmin(np.fmax(alpha, 0), 1) * 255 + 0.5).astype(np.uint32) << 24
+    channels = (np.fmax(rgb, 0) + 0.5).astype(np.uint32)
+    return np.asarray(packed | channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2])
+
+
+@lru_cache(maxsize=16)
+def _ramp_table(theme: Theme, scale: Any) -> Array:
+    """From −1 to 1, in steps too fine to see."""
+    return _packed(theme.rgb(Ramp(np.linspace(-1, 1, 2 * RAMP_STEPS + 1), scale)), 0.0)
 
 
 def _image(mark: marks.Image, surface: Surface) -> Paint:
-    pixels = _packed(surface.theme.rgb(mark.color), mark.alpha)
+    if isinstance(mark.color, Ramp):
+        values = np.where(np.isnan(mark.color.values), 0, np.clip(mark.color.values, -1, 1))
+        steps = (values * RAMP_STEPS + (RAMP_STEPS + 0.5)).astype(int)
+        pixels = _ramp_table(surface.theme, mark.color.scale).take(steps) | _packed(
+            BLACK, mark.alpha
+        )
+    else:
+        pixels = _packed(surface.theme.rgb(mark.color), mark.alpha)
     return _picture(pixels, mark.rect, surface, mark.smooth, opaque=False)
 
 

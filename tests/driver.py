@@ -49,6 +49,13 @@ def press(label, then=None):
     return reply
 
 
+def says(text):
+    def check(dialog):
+        assert text in dialog.text()
+
+    return check
+
+
 def enter(text):
     """A reply to a dialog that asks for a name or a file."""
 

@@ -2,6 +2,7 @@
 
 import gc
 import signal
+import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def show(arguments: Namespace) -> None:
     except NeedsPlugin:
         (document, view), later = load(bare, fit_all=False), True
 
-    from playground.ui.app import application
+    from playground.ui.app import FinderFiles, application
     from playground.ui.window import Window
 
     app = application()
@@ -43,5 +44,7 @@ def show(arguments: Namespace) -> None:
         window.presenter.present.setChecked(True)
     else:
         window.lessons.offer_tour()
+    if sys.platform == "darwin" and getattr(sys, "frozen", False):
+        FinderFiles(app, window.files.open)
     gc.freeze()  # the collector need never look at the catalog and the widgets again
     app.exec()

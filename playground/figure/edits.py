@@ -1,11 +1,13 @@
 """What a handle, a cell or a button asks for: plain values that the document applies."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from playground.engine.base import Array
+from playground.engine.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,16 @@ class Intervention:
     step: int
     name: str
     value: Any
+
+    @property
+    def place(self) -> tuple[int, float, float]:
+        """Which handle was dragged, and to where."""
+        match self.value:
+            case (Real() as index, Real() as x, Real() as y) if all(
+                abs(each) <= 1e100 for each in self.value
+            ):
+                return max(0, int(float(index))), float(x), float(y)
+        raise InputError(f"The move of “{self.name}” at step {self.step} is damaged.")
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def tool_button(default: QAction, text: bool = False) -> QToolButton:
 
 def push_button(text: str, help: str, run: Callable[[], object]) -> QPushButton:
     button = QPushButton(literal(text))
-    button.setToolTip(help)
+    button.setToolTip(plain_tooltip(help))
     button.setAutoDefault(False)
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     button.clicked.connect(lambda: run())

@@ -1,7 +1,11 @@
 """Starting Qt, with a window or for exports alone."""
 
 import os
+from collections.abc import Callable
+from pathlib import Path
 
+from PySide6.QtCore import QEvent, QLocale, QObject
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 
@@ -14,4 +18,20 @@ def application(offscreen: bool = False) -> QApplication:
     app = QApplication(["playground"])
     app.setOrganizationName("ML Playground")
     app.setApplicationName("ML Playground")
+    app.setDesktopFileName("ml-playground")
+    QLocale.setDefault(QLocale("en_US"))  # so that Qt's own fields write numbers as the rest does
     return app
+
+
+class FinderFiles(QObject):
+    """macOS hands over a double-clicked file as an event, not as an argument."""
+
+    def __init__(self, app: QApplication, open_file: Callable[[Path], None]) -> None:
+        super().__init__(app)
+        self._open = open_file
+        app.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self._open(Path(event.file()))
+        return isinstance(event, QFileOpenEvent)

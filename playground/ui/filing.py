@@ -68,7 +68,7 @@ class Filing(QObject):
         if not self._timer.isActive():
             self._timer.start()
         if not self.controller.undo.in_gesture:
-            name = self.path.stem if self.path else "Untitled"
+            name = self.path.stem.replace("[*]", "[*][*]") if self.path else "Untitled"
             self._window.setWindowTitle(f"{name}[*] – ML Playground")
             self._window.setWindowModified(self.modified)
 

@@ -145,8 +145,8 @@ def announce(source: QWidget, text: str) -> None:
 
 
 def literal(text: str) -> str:
-    """For a button or a menu, where & would mark a shortcut."""
-    return text.replace("&", "&&")
+    """For a button or a menu, where & or a tab would mark a shortcut."""
+    return " ".join(text.replace("&", "&&").split())
 
 
 def clear_layout(layout: Any) -> None:

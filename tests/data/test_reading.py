@@ -1,10 +1,7 @@
-import io
 import json
-import zipfile
 
 import numpy as np
 import pytest
-import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +10,7 @@ from playground.data.reading.options import ReadOptions, Undecided
 from playground.document.state import same
 from playground.engine import InputError
 from tests.support import reference
+from tests.workbooks import ods, repeated_ods, xls, xlsx
 
 HEADER = ["height", "mass", "kind"]
 ROWS = [[1.5, 1200, "café"], [-2.25, 30, "tea"], [None, 4500.5, "tea"], [4, 7, "café"]]
@@ -25,69 +23,9 @@ def prefixed(*starts):
     return "".join(f"{start}{line}\n" for start, line in zip(starts, CLEAN.split(), strict=True))
 
 
-def zipped(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return content.getvalue()
-
-
-def xlsx(rows, extra=""):
-    def cell(place, value):
-        if isinstance(value, str):
-            return f'<c r="{place}" t="inlineStr"><is><t>{value}</t></is></c>'
-        return "" if value is None else f'<c r="{place}"><v>{value}</v></c>'
-
-    body = ""
-    for r, row in enumerate(rows, 2):
-        cells = "".join(cell(f"{c}{r}", value) for c, value in zip("BCD", row, strict=False))
-        body += f'<row r="{r}">{cells}</row>'
-    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    link = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'
-    sheet = f"<worksheet><sheetData>{body}{extra}</sheetData></worksheet>"
-    return zipped(
-        {
-            "_rels/.rels": link.format(f"{kind}/officeDocument", "xl/workbook.xml"),
-            "xl/workbook.xml": f'<workbook xmlns:r="{kind}"><sheets><sheet name="s" sheetId="1" '
-            'r:id="a"/></sheets></workbook>',
-            "xl/_rels/workbook.xml.rels": link.format(f"{kind}/worksheet", "worksheets/sheet1.xml"),
-            "xl/worksheets/sheet1.xml": sheet,
-        }
-    )
-
-
-def xls(**sheets):
-    book, content = xlwt.Workbook(), io.BytesIO()
-    for name, rows in sheets.items():
-        sheet = book.add_sheet(name)
-        for r, row in enumerate(rows):
-            for c, value in enumerate(row):
-                sheet.write(r, c, value)
-    book.save(content)
-    return content.getvalue()
-
-
-def ods(rows):
-    def cell(value):
-        if isinstance(value, str):
-            inside = f' office:value-type="string"><text:p>{value}</text:p>'
-        else:
-            inside = ">" if value is None else f' office:value-type="float" office:value="{value}">'
-        return f"<table:table-cell{inside}</table:table-cell>"
-
-    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
-    return zipped(
-        {
-            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
-            "META-INF/manifest.xml": "<manifest:manifest/>",
-            "content.xml": f'<office:document-content><table:table table:name="s">{body}'
-            "</table:table></office:document-content>",
-        }
-    )
-
-
 SAME = {
+    "a last row of invisible characters": CLEAN + "\u200b,,\n",
+    "JSON in a code fence": f"// rows\n```json\n{json.dumps(RECORDS)}\n```\n",
     "clean": CLEAN,
     "decimal commas": EUROPEAN,
     "thousands points": EUROPEAN.replace("1200", "1.200").replace("4500", "4.500"),
@@ -197,6 +135,7 @@ def test_one_bad_cell_is_named_by_row_and_column(cell, table):
     ("content", "message"),
     [
         ("", "empty"),
+        ("1 1:2 2:3 3:4\n-1 1:2:3\n", "should be index:value"),
         ("a,b\n", "no rows"),
         (CLEAN.replace("tea\n", "tea,milk\n", 1), "Row 3 has 4 cells"),
         (CLEAN.replace("tea\n", '"tea\n', 1), "row 3 is never closed"),
@@ -208,8 +147,11 @@ def test_one_bad_cell_is_named_by_row_and_column(cell, table):
         ((",".join(["1"] * 2001) + "\n") * 3, "2,000 columns"),
         ("1\n" * 1_000_300, "1,000,000 rows"),
         (xlsx(ROWS, '<row r="1000000"><c r="XFD1000000"><v>1</v></c></row>'), "limit"),
+        (repeated_ods(rows=10**8, columns=10**8), "1,000,000 rows"),
+        (repeated_ods(rows=1000, columns=1000, text="x" * 100_000), "unpacks to 100,"),
+        ('a,b\n"1.2\n€",1\n"3,5",2\n"4,",3\n', "not a number"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_what_cannot_be_read_says_why(content, message, table):
     with pytest.raises(InputError, match=message):

@@ -14,7 +14,7 @@ from playground.document import files
 from playground.document.opening import saved_in
 from playground.document.state import same
 from playground.ui.recovery import Recovery
-from tests.driver import LEFT, PLAIN, enter, press, wait
+from tests.driver import LEFT, PLAIN, enter, press, says, wait
 from tests.support import ROOT, points
 
 
@@ -22,13 +22,6 @@ def drop(user, path):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(str(path))])
     user.window.dropEvent(QDropEvent(QPointF(500, 300), Qt.CopyAction, dropped, LEFT, PLAIN))
-
-
-def says(text):
-    def check(dialog):
-        assert text in dialog.text()
-
-    return check
 
 
 def test_save_the_prompt_and_recent_files(user, tmp_path):

@@ -47,6 +47,11 @@ def clean(cell: str) -> str:
     return " ".join(cell.split())
 
 
+def blank(row: list[str]) -> bool:
+    joined = "".join(row).strip()
+    return not (joined[:1].isalnum() or clean(joined))
+
+
 def guard(label: str) -> str:
     """A label as a CSV cell that no spreadsheet runs and that reads back as itself."""
     needed = label.startswith(GUARDED) or label.casefold() in MISSING

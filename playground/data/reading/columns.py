@@ -129,6 +129,8 @@ class ColumnReader:
         self, name: str, column: Sequence[str], numbers: dict[str, cells.Number]
     ) -> str:
         for cell, number in numbers.items():
+            if None in (number.point, number.comma):
+                continue  # it has one reading at most
             if number.point != number.comma and ("," in cell or not self.point_by_default):
                 raise Undecided(
                     f"Row {self.rows[column.index(cell)]}, column “{name}”: “{cell.strip()}” could "

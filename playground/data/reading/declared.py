@@ -17,7 +17,7 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*)\s*(?:,|$)")
 _SPARSE = re.compile(rf"(\d{{1,9}})\s+({_QUOTED}|[^,}}]+)")
-_PAIR = re.compile(r"(\d{1,9}):(\S+)")
+_PAIR = re.compile(r"(\d{1,9}):([^\s:]+)")
 ORANGE_TYPES = {
     "d": "category", "discrete": "category", "c": "number", "continuous": "number",
     "s": "text", "string": "text", "text": "text", "t": None, "time": None, "": None,
@@ -149,7 +149,7 @@ def read_libsvm(text: str, options: ReadOptions, progress: Progress) -> Dataset:
             progress(number / len(lines))
         words = [word for word in line.partition("#")[0].split() if not word.startswith("qid:")]
         for position, word in enumerate(words):
-            index, _, value = word.rpartition(":")
+            index, _, value = word.rpartition(":") if position else ("", "", word)
             try:
                 if not abs(float(value)) <= MAX_MAGNITUDE or (
                     position and not _PAIR.fullmatch(word)

@@ -26,9 +26,12 @@ def split_rows(lines: Iterable[str], delimiter: str, first: int = 1) -> Iterator
     """The rows that are not blank, numbered by their line. Comment lines are passed over."""
     if delimiter == " ":
         for number, line in enumerate(lines, first):
-            if line.strip() and not _is_comment(line, delimiter, 0):
+            if not _is_comment(line, delimiter, 0):
                 words = _WORD.findall(line) if '"' in line else [("", w) for w in line.split()]
-                yield Row(number, [bare or quoted.replace('""', '"') for quoted, bare in words])
+                if not cells.blank(
+                    row := [bare or text.replace('""', '"') for text, bare in words]
+                ):
+                    yield Row(number, row)
         return
     at_start, width, number = True, 0, first
 
@@ -46,7 +49,7 @@ def split_rows(lines: Iterable[str], delimiter: str, first: int = 1) -> Iterator
     try:
         for row in csv.reader(wanted(), delimiter=delimiter, skipinitialspace=True):
             at_start = True
-            if "".join(row).strip():
+            if not cells.blank(row):
                 width = len(row)
                 yield Row(number, row)
     except csv.Error:

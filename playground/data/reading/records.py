@@ -1,11 +1,13 @@
 """JSON: a list of records or of rows, one record a line, or an object of columns."""
 
 import json
+import re
 from typing import Any
 
 from playground.data.dataset import Dataset
 from playground.data.limits import check_shape
 from playground.data.reading.assemble import finished, table_of_rows, unique_names
+from playground.data.reading.cells import blank
 from playground.data.reading.columns import ColumnReader
 from playground.data.reading.options import Progress, ReadOptions
 from playground.data.reading.outline import Row
@@ -15,20 +17,29 @@ from playground.engine.errors import InputError
 NOT_A_TABLE = 'The JSON is not a table. It should be a list of records: [{"x": 1, "y": 2}, …].'
 
 
+# Comments above it, or the fence of a block of code, as when it was copied from a page.
+_ABOVE = re.compile(r"(?:[ \t]*(?:(?:#|//|```).*)?\n){0,30}")
+
+
+def _start(text: str) -> int:
+    found = _ABOVE.match(text)
+    return found.end() if found else 0
+
+
 def is_json(head: str) -> bool:
-    start = "".join(head[:200].split())
+    start = "".join(head[_start(head) :][:200].split())
     return start.startswith(('{"', "[{", "[[", "[]", "{}"))
 
 
 def _parse(text: str) -> list[Any]:
     """Every value in the text, one after another."""
-    decoder, position = json.JSONDecoder(), 0
+    decoder, position = json.JSONDecoder(), _start(text)
     values: list[Any] = []
     try:
         while True:
             while text[position : position + 1].isspace():
                 position += 1
-            if position == len(text):
+            if text[position : position + 3] in ("", "```"):
                 return values
             value, position = decoder.raw_decode(text, position)
             values.append(value)
@@ -88,7 +99,7 @@ def read_json(text: str, options: ReadOptions, progress: Progress) -> Dataset:
     progress(0.3)
     if records and all(isinstance(record, list) for record in records):
         rows = [Row(number, [*map(cell_text, row)]) for number, row in enumerate(records, 1)]
-        return table_of_rows([row for row in rows if "".join(row.cells).strip()], options, progress)
+        return table_of_rows([row for row in rows if not blank(row.cells)], options, progress)
     if not all(isinstance(record, dict) for record in records):
         raise InputError(NOT_A_TABLE)
     flats = [_flat(record) for record in records]

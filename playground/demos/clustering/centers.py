@@ -22,11 +22,11 @@ M = TypeVar("M")
 
 def moved_center(fit: Fit[Any], centers: Array, change: Intervention) -> Array:
     """The centers after one was dragged on the canvas. Its unshown features stay as they were."""
-    index, x, y = change.value
+    index, x, y = change.place
     centers, data = centers.copy(), fit.data
     if index < len(centers):
-        before, after = data.to_model(np.vstack([data.to_canvas(centers[[int(index)]]), [x, y]]))
-        centers[int(index)] += after - before
+        before, after = data.to_model(np.vstack([data.to_canvas(centers[[index]]), [x, y]]))
+        centers[index] += after - before
     return centers
 
 

@@ -73,7 +73,7 @@ class LogisticDemo(Demo[LogisticRegression, LogisticModel]):
         self, fit: Fit[LogisticRegression], model: LogisticModel, change: Intervention
     ) -> LogisticModel:
         weights = model.weights.copy()
-        weights[-1, _pair(model)] = change.value[1:]
+        weights[-1, _pair(model)] = change.place[1:]
         return replace(model, weights=weights)
 
     def grid_scores(self, scene: LogisticScene, xs: Array, ys: Array) -> Array | None:

@@ -111,9 +111,9 @@ class MDSDemo(Demo[MDS, MDSModel]):
         return super().run(fit, algorithm, start)
 
     def intervene(self, fit: Fit[MDS], model: MDSModel, change: Intervention) -> MDSModel:
-        index, x, y = change.value
+        index, x, y = change.place
         embedding = model.embedding.copy()
-        embedding[int(index) : int(index) + 1] = x, y
+        embedding[index : index + 1] = x, y
         return replace(model, embedding=embedding)
 
     def canvas(self, scene: MDSScene) -> Panel:

@@ -56,7 +56,7 @@ class LeastSquaresDemo(BasisDemo[LeastSquares, LeastSquaresModel]):
         self, fit: Fit[LeastSquares], model: LeastSquaresModel, change: Intervention
     ) -> LeastSquaresModel:
         weights = model.weights.copy()
-        weights[:2] = change.value[1:][: len(weights)]
+        weights[:2] = change.place[1:][: len(weights)]
         return replace(model, weights=weights)
 
     def field(self, scene: LeastSquaresScene) -> list[Mark]:

@@ -35,6 +35,8 @@ def font(size: int, bold: bool = False) -> QFont:
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     made.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    # Inter would turn -> into an arrow, and put signs in a PDF that cannot be copied or found.
+    made.setFeature(QFont.Tag("calt"), 0)
     return made
 
 

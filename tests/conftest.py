@@ -33,6 +33,8 @@ def user(shared_window, qtbot):
     """Drives the real window, with its worker. Start with `user.open(...)`."""
     from tests.driver import User
 
+    shared_window.showNormal()
+    shared_window.resize(1440, 900)
     driver = User(shared_window)
     yield driver
     driver.tidy()

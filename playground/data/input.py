@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal, Self
 
-import numpy as np
-
 from playground.data.recipe import Recipe
+from playground.engine.base import freeze_arrays
 from playground.engine.errors import InputError
 
 
@@ -42,9 +41,7 @@ class Input:
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for value in self.__dict__.values():
-            if isinstance(value, np.ndarray):
-                value.setflags(write=False)
+        freeze_arrays(self)
 
     @classmethod
     def builtin(cls, name: str, seed: int) -> Self:

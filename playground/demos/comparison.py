@@ -13,13 +13,14 @@ from playground.demos.kinds.classifier import DIAGONAL, UNIT, class_boundary, cl
 from playground.demos.kinds.decision import decision
 from playground.demos.kinds.kind import judged
 from playground.demos.kinds.regressor import fitted_curve
-from playground.demos.overlays import error_text
 from playground.demos.scene import AnyScene
+from playground.demos.scoring import error_text
 from playground.engine import metrics
 from playground.engine.base import Array, Task
 from playground.engine.errors import InputError
-from playground.engine.evaluation.judging import Trainer, Work, score_of
+from playground.engine.evaluation.judging import Trainer, score_of
 from playground.engine.evaluation.splits import k_fold
+from playground.engine.work import Work
 from playground.figure.colors import Ramp, class_color
 from playground.figure.edits import ChooseTile
 from playground.figure.marks import Area, Image, Lines, Mark, Points, Rect, band
@@ -49,7 +50,7 @@ class Validated:
 def cross_validate(scene: AnyScene) -> Work[Validated | None]:
     """Accuracy or RMSE on each fold. A clusterer has no answers to be tested on, so it gets the
     silhouette of each fold's own fit. Every tile has the same folds."""
-    train, task, fit = scene.data.train, scene.algorithm.task, scene.fit
+    train, task, fit = scene.data.train, scene.task, scene.fit
     trainer = Trainer(
         scene.algorithm, fit.rng("fit"), scene.data.categorical, rescaled_columns(fit)
     )

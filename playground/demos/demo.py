@@ -142,7 +142,7 @@ class Demo(Generic[A, M]):
 
     def field(self, scene: Scene[A, M]) -> list[Mark]:
         """A classifier's regions and boundary, or a regressor's band, residuals and curve."""
-        return KINDS[scene.algorithm.task].field(scene)
+        return KINDS[scene.task].field(scene)
 
     def grid_scores(self, scene: Scene[A, M], xs: Array, ys: Array) -> Array | None:
         """The predictor's probabilities, or else scores, on a whole grid of canvas positions.
@@ -156,14 +156,14 @@ class Demo(Generic[A, M]):
         return []
 
     def points(self, scene: Scene[A, M]) -> list[Mark]:
-        return KINDS[scene.algorithm.task].points(scene)
+        return KINDS[scene.task].points(scene)
 
     def over(self, scene: Scene[A, M]) -> list[Mark]:
         return []
 
     def stats(self, scene: Scene[A, M]) -> Stats:
         """The few numbers in the canvas's header."""
-        return KINDS[scene.algorithm.task].stats(scene)
+        return KINDS[scene.task].stats(scene)
 
     # Words and answers
 
@@ -182,18 +182,18 @@ class Demo(Generic[A, M]):
 
         Start from `super().why`, whose sentence states the prediction, and add the reason.
         """
-        return KINDS[scene.algorithm.task].why(scene, xy)
+        return KINDS[scene.task].why(scene, xy)
 
     def hover(self, scene: Scene[A, M], key: str, index: int) -> Answer:
         """The cursor is on element `index` of the mark, or table, grid or graph, called `key`.
 
         A table, grid or graph that is the canvas itself has the key `arrange.ELEMENTS`.
         """
-        return KINDS[scene.algorithm.task].hover(scene, key, index)
+        return KINDS[scene.task].hover(scene, key, index)
 
     def hover_canvas(self, scene: Scene[A, M], xy: Array, row_id: int | None) -> Answer:
         """The cursor is on the canvas, and perhaps on a point there or in another panel."""
-        return KINDS[scene.algorithm.task].hover_canvas(scene, xy, row_id)
+        return KINDS[scene.task].hover_canvas(scene, xy, row_id)
 
     # Reports
 
@@ -203,7 +203,7 @@ class Demo(Generic[A, M]):
 
     def metrics(self, scene: Scene[A, M], rows: Rows | None) -> dict[str, Any]:
         """Scores on the training or the held-out rows. `rows` is None without a table."""
-        return {} if rows is None else KINDS[scene.algorithm.task].metrics(scene, rows)
+        return {} if rows is None else KINDS[scene.task].metrics(scene, rows)
 
     def equivalent(self, scene: Scene[A, M]) -> Equivalent | None:
         """The same fit in scikit-learn, where it has one for these settings."""

@@ -86,7 +86,7 @@ def guessed_classes(strokes: Strokes, train_xy: Array, train_y: Array, xy: Array
 def scores(scene: AnyScene, strokes: Strokes) -> tuple[float, float]:
     """The guess's and the model's accuracy or RMSE."""
     rows, train = judged(scene)[0], scene.data.train
-    if scene.algorithm.task is Task.CLASSIFY:
+    if scene.task is Task.CLASSIFY:
         said = guessed_classes(strokes, train.xy, train.y, rows.xy)
         return float(np.mean(said == rows.y)), accuracy(scene, rows)
     guessed, fitted = guessed_curve(strokes, rows.xy[:, 0]), predicted(scene, rows)
@@ -104,7 +104,7 @@ def hidden_canvas(scene: AnyScene, strokes: Strokes) -> tuple[Plot, str]:
         for mark in data_points(scene.data)
         if mark.key != "legend test"
     ]
-    what = "boundary" if scene.algorithm.task is Task.CLASSIFY else "curve"
+    what = "boundary" if scene.task is Task.CLASSIFY else "curve"
     caption = f"The model and the held-out points are hidden. Draw the {what} that you expect."
     return point_canvas(scene.data, scene.view, [*marks, guess_line(strokes)]), caption
 
@@ -112,7 +112,7 @@ def hidden_canvas(scene: AnyScene, strokes: Strokes) -> tuple[Plot, str]:
 def verdict(scene: AnyScene, strokes: Strokes) -> tuple[Stats, str]:
     rows, name = judged(scene)
     points = count(len(rows), "held-out point" if name == "test" else "training point")
-    classifies = scene.algorithm.task is Task.CLASSIFY
+    classifies = scene.task is Task.CLASSIFY
     guess, model = (percent(s) if classifies else number(s) for s in scores(scene, strokes))
     measure = "accuracy" if classifies else "RMSE"
     caption = f"On {points}, the guess’s {measure} is {guess} and the model’s is {model}."

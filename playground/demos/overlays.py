@@ -12,13 +12,15 @@ from playground.demos.kinds.classifier import class_boundary, class_field
 from playground.demos.kinds.decision import decision
 from playground.demos.kinds.regressor import fitted_curve
 from playground.demos.scene import AnyScene
+from playground.demos.scoring import error_text
 from playground.demos.truth import Truth
 from playground.engine.base import Array, Task
 from playground.engine.errors import InputError
-from playground.engine.evaluation.judging import Work, error_of
+from playground.engine.evaluation.judging import error_of
+from playground.engine.work import Work
 from playground.figure.marks import Lines, Mark, Points
 from playground.figure.panels import Plot
-from playground.figure.text import number, percent
+from playground.figure.text import number
 
 GHOSTS, FRESH_POINTS, MOST_INFLUENCE = 20, 5000, 500
 NEGLIGIBLE = 1e-5  # of a prediction's scale: what a solver's tolerance leaves behind
@@ -60,18 +62,14 @@ def outline(scene: AnyScene, predictor: Any = None) -> Array:
     scene = replace(
         scene, preview=False, cache={} if predictor is None else {"predictor": predictor}
     )
-    if scene.algorithm.task is Task.REGRESS:
+    if scene.task is Task.REGRESS:
         return fitted_curve(scene).xy
     coarse = replace(scene, view=replace(scene.view, scale=1 / 3))
     return class_boundary(coarse, class_field(coarse))
 
 
-def error_text(error: float, task: Task) -> str:
-    return percent(error) if task is Task.CLASSIFY else number(error)
-
-
 def _error(scene: AnyScene, X: Array, y: Array) -> float:
-    if scene.algorithm.task is Task.CLASSIFY:
+    if scene.task is Task.CLASSIFY:
         return float(np.mean(decision(scene)(X).labels != y))
     return error_of(np.mean((np.ravel(scene.predictor.predict(X)) - y) ** 2), Task.REGRESS)
 
@@ -88,7 +86,7 @@ def _noting(canvas: Plot, note: str) -> Plot:
 
 
 def with_truth(scene: AnyScene, canvas: Plot) -> Work[Plot]:
-    data, task, fit = scene.data, scene.algorithm.task, scene.fit
+    data, task, fit = scene.data, scene.task, scene.fit
     truth, origin = Truth.of(data), data.dataset.origin
     if truth is None or (task is Task.CLASSIFY and len(data.dataset.shown) < 2):
         if origin.recipe and origin.edited:
@@ -133,7 +131,7 @@ def with_wobble(scene: AnyScene, canvas: Plot) -> Work[Plot]:
 
 
 def _outputs(scene: AnyScene, X: Array) -> Array:
-    if scene.algorithm.task is Task.CLASSIFY:
+    if scene.task is Task.CLASSIFY:
         decide = decision(scene)
         # Scores of a class that lost its only point are not comparable, so they are clipped.
         return np.clip(decide(X).scores, -1e3, 1e3)
@@ -180,7 +178,7 @@ def with_influence(scene: AnyScene, canvas: Plot) -> Work[Plot]:
 
 def overlaid(scene: AnyScene, canvas: Plot) -> Iterator[Plot | None]:
     """The canvas with one more of the chosen overlays each time, and None in between."""
-    if scene.demo.lab or scene.algorithm.task not in (Task.CLASSIFY, Task.REGRESS):
+    if scene.demo.lab or scene.task not in (Task.CLASSIFY, Task.REGRESS):
         return
     for name, add in (
         ("truth", with_truth),

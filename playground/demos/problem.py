@@ -235,12 +235,12 @@ class Problem:
         """How the canvas falls short of showing the model."""
         notes = []
         if self.sliced:
-            where = "along the first two principal components"
-            where = where if self.projected else "with the others at their means"
-            notes.append(
-                f"Fitted on {count(len(self.features), 'feature')}. The picture is a slice "
-                f"{where}; points are judged on their whole row."
+            where = (
+                " along two principal components"
+                if self.projected
+                else ", with unseen features at their means"
             )
+            notes.append(f"A slice{where}. Points are judged on their whole row.")
         shown = [] if self.projected else map(self.dataset.column, self.dataset.shown)
         if not all(column.numeric for column in shown):
             notes.append("Points are scattered within their category so that all can be seen.")

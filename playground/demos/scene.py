@@ -64,14 +64,11 @@ class Fit(Generic[A]):
             arguments["categorical"] = self.data.categorical
         return arguments
 
-    def refit(self, algorithm: Algorithm[T], rows: Array | None = None) -> T:
-        """Another algorithm, or other settings, on the same data and seed."""
-        return algorithm.fit(**self.arguments(algorithm, rows))
-
     def refitting(
         self, algorithm: Algorithm[T], rows: Array | None = None
     ) -> Generator[None, None, T]:
-        """`refit` for a background panel, pausing after each step: `model = yield from …`."""
+        """Another algorithm, or other settings, on the same data and seed. It pauses after each
+        step, for a background panel: `model = yield from …`."""
         steps = algorithm.steps(**self.arguments(algorithm, rows))
         last = next(steps)
         yield
@@ -148,6 +145,10 @@ class Scene(Generic[A, M]):
     def predictor(self) -> Any:
         """What the shared pictures call `predict` on."""
         return self.cached("predictor", lambda: self.demo.predictor(self))
+
+    @property
+    def task(self) -> Task:
+        return self.algorithm.task
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Computed once for this step and view, however many panels ask."""

@@ -9,7 +9,7 @@ from playground.data.truth import ClassTruth, CurveTruth
 from playground.demos.problem import Problem
 from playground.engine.base import Array, Rng, Task
 from playground.engine.evaluation.bias_variance import World
-from playground.engine.evaluation.judging import Work
+from playground.engine.work import Work
 from playground.figure.marks import curve
 from playground.figure.regions import Field, pixel_centers
 from playground.figure.viewport import Viewport, grid_points

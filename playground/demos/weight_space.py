@@ -17,7 +17,6 @@ from playground.engine.distances import in_blocks
 from playground.figure.colors import Ramp
 from playground.figure.contours import contour_lines
 from playground.figure.edits import (
-    ClearInterventions,
     Drag,
     DragIntervention,
     Edit,
@@ -26,7 +25,7 @@ from playground.figure.edits import (
 )
 from playground.figure.frame import Frame
 from playground.figure.marks import Handles, Image, Lines, Mark, Points, Rect, Rule
-from playground.figure.panels import Axis, Button, Plot, Stats
+from playground.figure.panels import Axis, Plot, Stats
 from playground.figure.viewport import grid_points
 
 Surface = Callable[[Array], Array]  # pairs of weights, shape (n, 2), to a value for each
@@ -161,11 +160,6 @@ class DragPair(Drag):
 
     def edit(self, path: Array) -> Edit:
         return SetSettings({self.name: tuple(path[-1].tolist()), **self.also})
-
-
-def forget_button(scene: AnyScene) -> tuple[Button, ...]:
-    button = Button("Forget my moves", "Run without your drags.", ClearInterventions())
-    return (button,) if scene.fit.interventions else ()
 
 
 def contour_rows(rows: int) -> tuple[Array, tuple[str, ...]]:

@@ -27,6 +27,12 @@ class Task(Enum):
     OTHER = "other"  # no table of points: a coin, a picture, baskets
 
 
+def freeze_arrays(holder: object) -> None:
+    for value in holder.__dict__.values():
+        if isinstance(value, np.ndarray):
+            value.setflags(write=False)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Model:
     """The immutable state of an algorithm after one step. Its arrays are read-only."""
@@ -34,9 +40,7 @@ class Model:
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for value in self.__dict__.values():
-            if isinstance(value, np.ndarray):
-                value.setflags(write=False)
+        freeze_arrays(self)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

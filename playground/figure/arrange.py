@@ -44,7 +44,11 @@ def as_plot(panel: Panel, size: Size, first_row: int = 0) -> Plot:
 def visible_rows(table: Table, size: Size, first_row: int) -> range:
     if table.tiles:
         return range(len(table.cells))
-    fitting = max(1, content_size(size)[1] // (24 if is_large(size) else 19) - bool(table.header))
+    usual, tightest = (24, 19) if is_large(size) else (19, 15)
+    room = content_size(size)[1] - usual * bool(table.header)
+    if len(table.cells) * tightest <= room:
+        return range(len(table.cells))
+    fitting = max(1, room // usual)
     start = max(0, min(first_row, len(table.cells) - fitting))
     return range(start, min(len(table.cells), start + fitting))
 

@@ -14,6 +14,8 @@ from playground.engine.base import Array
 
 SLOTS = 20
 SHAPES = ("circle", "triangle", "square", "diamond", "wedge", "plus", "pentagon", "star", "hexagon")
+# Curves of a score have the same colors in every demo.
+SCORE_COLORS = {"train": "muted", "test": "accent"}
 
 
 def class_color(slot: int) -> str:

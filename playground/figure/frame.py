@@ -24,8 +24,8 @@ def legend_rows(plot: Plot, size: Size) -> int:
     if plot.of_data:
         return int(size[1] >= 220)
     labels = {mark.label for mark in plot.marks if mark.label}
-    needed = sum(len(label) * 6.0 + 30 for label in labels) / max(1, size[0] - 20)
-    return min(int(np.ceil(needed)), 2)
+    needed = (sum(len(label) * 5.6 + 29 for label in labels) - 9) / max(1, size[0] - 18)
+    return min(int(np.ceil(needed)), 2) if labels else 0
 
 
 def plot_area(plot: Plot, size: Size) -> tuple[int, int, int, int]:

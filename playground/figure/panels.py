@@ -21,6 +21,7 @@ class Axis:
     log: bool = False
     whole: bool = False  # ticks only at whole numbers
     ticks: tuple[tuple[float, str], ...] | None = None  # named positions instead of numbers
+    percent: bool = False  # its values are shares, and its ticks percentages
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

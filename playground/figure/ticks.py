@@ -15,6 +15,9 @@ def ticks(axis: Axis, start: float, end: float, most: int) -> tuple[list[tuple[f
     if axis.ticks is not None:
         named = [(math.log10(at) if axis.log else at, text) for at, text in axis.ticks]
         return [(at, text) for at, text in named if low <= at <= high], axis.label
+    if axis.percent:
+        found, label = ticks(Axis(f"{axis.label}, %"), 100 * low, 100 * high, most)
+        return [(at / 100, text) for at, text in found], label
     if axis.log:
         return _log_ticks(low, high, most), axis.label
 
@@ -33,13 +36,15 @@ def ticks(axis: Axis, start: float, end: float, most: int) -> tuple[list[tuple[f
     largest = max(abs(first - base), abs(last - base)) * step
     if largest >= 1e5 or 0 < largest < 1e-3:
         unit = 10.0 ** math.floor(math.log10(largest))
-        label += f"  (× {number(unit)})"
+        label += f" (× 1e{round(math.log10(unit))})".replace("-", "−")
     steps = range(first, last + 1)
     return [(i * step, number((i - base) * step / unit, 6)) for i in steps], label.strip()
 
 
 def _log_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     stride = max(1, math.ceil((high - low) / max(2, most)))
+    if stride > 1 and high // stride - math.ceil(low / stride) < 1:
+        stride -= 1  # one tick alone gives no scale
     multiples = (1, 2, 5) if (high - low) * 3 <= most + 1 else (1,)
     found = []
     for power in range(math.floor(low), math.ceil(high) + 1):

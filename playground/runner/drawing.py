@@ -112,7 +112,7 @@ class Drawing:
                 buttons = (guessing.AGAIN, guessing.DONE)
             notes = (*self.notes(), *canvas.notes)
             panels[CANVAS] = self._canvas = self._finished(canvas, notes=notes)
-        clusters = problem is not None and scene.algorithm.task is Task.CLUSTER
+        clusters = problem is not None and scene.task is Task.CLUSTER
         return Figure(
             panels, caption, scene.step, len(scene.history), buttons,
             advice="" if self.preview else self.advice(),

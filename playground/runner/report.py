@@ -8,7 +8,7 @@ import numpy as np
 from playground.demos.comparison import cross_validate
 from playground.demos.kinds import KINDS
 from playground.demos.spec import Spec, values_of
-from playground.engine.evaluation.judging import finish
+from playground.engine.work import finish
 from playground.runner.comparison import tile
 from playground.runner.run import explain
 
@@ -33,7 +33,7 @@ def report(drawing: "Drawing", compared: bool = True) -> dict[str, Any]:
     if drawing.error:
         raise drawing.error
     scene, demo, problem = drawing.scene, drawing.run.demo, drawing.run.problem
-    kind = KINDS[scene.algorithm.task]
+    kind = KINDS[scene.task]
     metrics: dict[str, Any] = {"train": None, "test": None}
     predictions, sizes = dict(metrics), {"train": 0, "test": 0, "dropped": 0}
     if problem is None:

@@ -12,7 +12,7 @@ import numpy as np
 from playground.demos.plugins.demo import register
 from playground.demos.problem import Problem
 from playground.engine.base import Array
-from playground.engine.evaluation.judging import finish
+from playground.engine.work import finish
 from playground.figure.frame import is_large
 from playground.figure.panels import CANVAS, Answer, Panel
 from playground.runner.channel import Channel, packed

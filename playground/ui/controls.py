@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
@@ -14,6 +14,9 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QSizePolicy,
     QSlider,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QWidget,
 )
@@ -45,7 +48,7 @@ class Control(QWidget):
         row = QHBoxLayout()
         row.setSpacing(2)
         row.addWidget(label(self.declared.label))
-        row.addStretch(1)
+        row.addStretch(0 if widgets and isinstance(widgets[0], QComboBox) else 1)
         row.addSpacing(6)
         for widget in widgets:
             widget.setAccessibleName(widget.accessibleName() or self.declared.label)
@@ -106,6 +109,17 @@ class Choices(QComboBox):
             for value, text in choices.items():
                 self.addItem(text, value)
         self.setCurrentIndex([*choices].index(current) if current in choices else -1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """As Qt's own, but a text that is too long ends in an ellipsis."""
+        look, painter = QStyleOptionComboBox(), QStylePainter(self)
+        self.initStyleOption(look)
+        look.currentText = self.fontMetrics().elidedText(
+            look.currentText, Qt.TextElideMode.ElideRight, self.width() - 40
+        )
+        painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, look)
+        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, look)
+        painter.end()
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)

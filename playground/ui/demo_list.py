@@ -9,7 +9,7 @@ from playground.document.changes import choose_demo
 from playground.ui.actions import plain_tooltip
 from playground.ui.controller import Controller
 from playground.ui.render.ink import font
-from playground.ui.style import current_theme, stack, text_scale
+from playground.ui.style import current_theme, icon, stack, text_scale
 
 ID = Qt.ItemDataRole.UserRole
 
@@ -46,7 +46,8 @@ class DemoList(QWidget):
 
     def _fill(self) -> None:
         scale = text_scale(self)
-        self.setFixedWidth(round(214 * scale))
+        self.setFixedWidth(round(222 * scale))
+        self.tree.setIconSize(QSize(13, 13) * scale)
         self.tree.clear()
         self.items: dict[str, QTreeWidgetItem] = {}
         self._words: dict[str, str] = {}
@@ -58,7 +59,7 @@ class DemoList(QWidget):
             parent.setFlags(Qt.ItemFlag.ItemIsEnabled)
             self._families.append((parent, family))
             for demo in demos:
-                item = self.items[demo.id] = QTreeWidgetItem(parent, [f"    {demo.title}"])
+                item = self.items[demo.id] = QTreeWidgetItem(parent, [f"  {demo.title}"])
                 item.setSizeHint(0, QSize(0, round(27 * scale)))
                 item.setData(0, ID, demo.id)
                 item.setToolTip(0, plain_tooltip(demo.title))
@@ -70,7 +71,8 @@ class DemoList(QWidget):
 
     def restyle(self) -> None:
         for parent, family in self._families:
-            parent.setText(0, f"{'▾' if parent.isExpanded() else '▸'} {family.upper()}")
+            parent.setText(0, family.upper())
+            parent.setIcon(0, icon("chevron-down" if parent.isExpanded() else "chevron-right"))
             parent.setForeground(0, QColor(current_theme().roles["muted"]))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

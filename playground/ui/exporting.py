@@ -5,9 +5,12 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from playground.document.embedding import embed
 from playground.document.files import write_atomically
 from playground.document.state import Document, View
+from playground.engine.base import Array
 from playground.engine.errors import InputError
 from playground.figure.panels import Figure
 from playground.runner.drawing import Sight
@@ -17,6 +20,13 @@ from playground.ui.render.page import Page
 # Draws the present document, or another, completely.
 Fetch = Callable[[Sight, Document | None], Figure]
 MOST_GIF_PIXELS = 1_000_000_000  # Pillow holds every frame until the end
+
+
+def _mean_colors(rgb: Array, entries: Array) -> bytes:
+    """A palette that keeps large flat areas true. Pillow's own only minds the worst pixel."""
+    sums = [np.bincount(entries, rgb[..., channel].ravel(), 256) for channel in range(3)]
+    means = np.transpose(sums / np.maximum(np.bincount(entries, minlength=256), 1))
+    return bytes(np.rint(means).astype(np.uint8).tobytes())
 
 
 @dataclass(frozen=True)
@@ -71,7 +81,9 @@ class Export:
         for frame in frames:
             drawn = page.image(self.figure(frame))
             image = Image.frombytes("RGB", page.pixels, bytes(drawn.constBits()), "raw", "BGRX")
-            images.append(image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+            few = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+            few.putpalette(_mean_colors(np.asarray(image), np.asarray(few).ravel()))
+            images.append(few)
             yield
         pause = round(min(700, max(40, 8000 / len(frames))))
         durations, content = [pause] * (len(frames) - 1) + [2000], io.BytesIO()

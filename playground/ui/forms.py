@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from playground.demos.catalog import find_demo
@@ -16,7 +17,7 @@ from playground.figure.edits import ChooseTile
 from playground.ui.actions import push_button, toggle_button
 from playground.ui.controller import Controller
 from playground.ui.controls import Choices, Control, ListControl, control_for
-from playground.ui.style import Card, clear_layout, stack, tab_after
+from playground.ui.style import Card, clear_layout, set_icon, stack, tab_after
 
 Change = Callable[[str, Any], None]  # a setting's path and its new value
 
@@ -37,7 +38,9 @@ class Form(QWidget):
         super().__init__()
         self.controls: dict[str, Control] = {}
         self._values: dict[str, Any] = {}
-        self.more = toggle_button("▸ More", "more")
+        self.more = toggle_button("More", "more")
+        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.more.setIconSize(QSize(13, 13))
         self.more.setToolTip("Show or hide the less common settings")
         self.more.toggled.connect(self._fold)
         column = stack(self, spacing=7)
@@ -68,7 +71,8 @@ class Form(QWidget):
             applies = control.declared.applies(self._values)
             advanced |= applies and control.declared.advanced
             control.setVisible(applies and (unfolded or not control.declared.advanced))
-        self.more.setText("▾ Less" if unfolded else "▸ More")
+        self.more.setText("Less" if unfolded else "More")
+        set_icon(self.more, "chevron-down" if unfolded else "chevron-right")
         self.more.setVisible(advanced)
 
 

@@ -102,7 +102,7 @@ def _glyphs() -> tuple[str, dict[str, str]]:
 
 @cache
 def _icon(name: str, theme: Theme) -> QIcon:
-    (family, codes), icon, modes, states = _glyphs(), QIcon(), QIcon.Mode, QIcon.State
+    (family, codes), made, modes, states = _glyphs(), QIcon(), QIcon.Mode, QIcon.State
     for side in (17, 34):
         face = QFont(family)
         face.setPixelSize(round(0.9 * side))
@@ -119,14 +119,18 @@ def _icon(name: str, theme: Theme) -> QIcon:
                 painter.setPen(QColor(theme.roles[role]))
                 glyph = chr(int(codes[name], 16))
                 painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, glyph)
-            icon.addPixmap(pixmap, mode, state)
-    return icon
+            made.addPixmap(pixmap, mode, state)
+    return made
+
+
+def icon(name: str) -> QIcon:
+    return _icon(name, current_theme())
 
 
 def set_icon(owner: QAction | QAbstractButton, name: str) -> None:
     """A Material Design icon that follows the theme."""
     owner.setProperty("glyph", name)
-    owner.setIcon(_icon(name, current_theme()))
+    owner.setIcon(icon(name))
 
 
 def label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:

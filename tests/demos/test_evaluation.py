@@ -126,8 +126,8 @@ def test_the_cursor_and_the_grid_set_the_model(user):
     assert user.document.spec.settings["model"].settings["degree"] == 2
     assert float(user.stat("train")) > float(before)
     user.open("overfitting", "moons:n=20", ["grid"], model="svm").set("vary", "C")
-    assert user.panel(panel).x.label == "Penalty C"
-    assert "Held-out error rate" in user.hover(user.on("cells", 0, "grid"), "grid").sentence
+    assert user.panel(panel).x.label == "penalty C"
+    assert "Held-out error" in user.hover(user.on("cells", 0, "grid"), "grid").sentence
     user.click(user.on("cells", 0, "grid"), "grid")
     assert user.document.spec.settings["model"].settings == {"C": 0.01, "gamma": 0.01}
     assert user.set("model", "knn").panel(panel).x.label != "Penalty C"
@@ -168,7 +168,7 @@ def test_overfitting_lowers_its_usual_degree_for_a_wide_table():
     cubic = LeastSquares(degree=3).fit(train.X, train.y)
     assert np.array_equal(seen.scene.model.predict(rows), cubic.predict(rows))
     assert mark(panels["against-setting"], "cursor").xy[0, 0] == 3
-    assert np.isfinite(mark(panels["against-size"], "held out").xy).all()
+    assert np.isfinite(mark(panels["against-size"], "test").xy).all()
 
 
 @pytest.mark.parametrize(

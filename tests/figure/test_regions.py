@@ -58,7 +58,7 @@ def test_ticks_stay_short_and_true():
     assert ticks(Axis("x"), -0.1, 1.1, 3) == ([(0, "0"), (0.5, "0.5"), (1, "1")], "x")
     marked, label = ticks(Axis("x"), 1e7 - 10, 1e7 + 500, 6)
     assert (label, marked[1]) == ("x − 1e7", (1e7 + 100, "100"))
-    assert ticks(Axis("x"), 0, 3e-9, 3)[1] == "x  (× 1e−9)"
+    assert ticks(Axis("x"), 0, 3e-9, 3)[1] == "x (× 1e−9)"
     assert [number(v) for v in (-0.12345, 1234.6, 2e-7, None)] == [
         "−0.123",
         "1,235",

@@ -95,8 +95,9 @@ class CoinDemo(Demo[Coin, CoinModel]):
             if value is not None:
                 place, color = np.array([[value, y]]), class_color(slot)
                 side = 1 if value < 0.7 else -1
+                stem = np.array([[value, y], [value, top]])
+                marks.insert(0, Lines(f"{name} stem", stem, color, 1, "dotted"))  # behind the words
                 marks += [
-                    Lines(f"{name} stem", np.array([[value, y], [value, top]]), color, 1, "dotted"),
                     Points(name, place, color, class_shape(slot), 11),
                     Text(
                         f"{name} label", place, (f"{label} {fixed(value)}",),

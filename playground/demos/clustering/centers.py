@@ -11,9 +11,9 @@ from playground.demos.kinds.decision import best_and_lead
 from playground.demos.scene import AnyScene, Fit
 from playground.engine.base import Algorithm, Array, spread
 from playground.engine.clustering.kmeans import point_costs
-from playground.figure.edits import ClearInterventions, DragIntervention, Intervention, NewSeed
+from playground.figure.edits import DragIntervention, Intervention
 from playground.figure.marks import Handles, Lines, Mark, Points, Segments, joined
-from playground.figure.panels import CANVAS, Answer, Button
+from playground.figure.panels import CANVAS, Answer
 from playground.figure.text import number
 
 A = TypeVar("A", bound=Algorithm[Any])
@@ -40,13 +40,6 @@ def center_handles(scene: AnyScene, centers: Array) -> Handles:
 def paths(scene: AnyScene, visited: list[Array]) -> Array:
     """From where some things were at each step to each one's path, shape (things, steps, 2)."""
     return scene.data.to_canvas(np.vstack(visited)).reshape(len(visited), -1, 2).swapaxes(0, 1)
-
-
-def restart_buttons(scene: AnyScene) -> tuple[Button, ...]:
-    buttons = [Button("New start", "Draw other random starting places.", NewSeed())]
-    if scene.fit.interventions:
-        buttons.append(Button("Forget my moves", "Run without your drags.", ClearInterventions()))
-    return tuple(buttons)
 
 
 def reported_centers(scene: AnyScene, centers: Array) -> Array:

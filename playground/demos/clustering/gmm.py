@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from playground.demos.clustering.centers import center_handles, moved_center, restart_buttons
+from playground.demos.buttons import restart_buttons
+from playground.demos.clustering.centers import center_handles, moved_center
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import data_points, step_plot

@@ -32,7 +32,7 @@ from playground.figure.marks import (
     curve,
 )
 from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot
-from playground.figure.text import count, number
+from playground.figure.text import count, number, shortened
 from playground.figure.ticks import ticks
 
 A = TypeVar("A", bound=Algorithm[Hierarchy])
@@ -46,10 +46,6 @@ def outline(xy: Array, pixel: Array, margin: float) -> Array:
     """A rounded convex polygon that stays `margin` pixels outside the points."""
     outermost = ((xy - xy[0]) / pixel @ _COMPASS.T).argmax(axis=0)
     return np.asarray(xy[outermost] + margin * pixel * _COMPASS)
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 12 else f"{name[:10]}…"
 
 
 def two_parts(model: Hierarchy, cluster: int) -> tuple[Array, Array]:
@@ -135,7 +131,7 @@ class HierarchyDemo(Demo[A, Hierarchy]):
                 own = order[line::lines]
                 marks.append(
                     Text(
-                        f"names {line}", feet[own], tuple(_short(texts[i]) for i in own),
+                        f"names {line}", feet[own], tuple(shortened(texts[i], 12) for i in own),
                         "muted", 10, anchor=(0.5, 0), offset=(0, 7 + 13 * line),
                     )
                 )  # fmt: skip

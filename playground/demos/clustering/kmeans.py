@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+from playground.demos.buttons import restart_buttons
 from playground.demos.clustering.centers import (
     NearestCenterDemo,
     center_handles,
     moved_center,
     reported_centers,
-    restart_buttons,
 )
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.kinds.canvas import step_plot

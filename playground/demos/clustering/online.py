@@ -5,12 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from playground.demos.clustering.centers import (
-    NearestCenterDemo,
-    center_handles,
-    reported_centers,
-    restart_buttons,
-)
+from playground.demos.buttons import restart_buttons
+from playground.demos.clustering.centers import NearestCenterDemo, center_handles, reported_centers
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.kinds.canvas import rings, step_plot
 from playground.demos.kinds.cluster_colors import cluster_slots

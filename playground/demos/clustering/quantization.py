@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground.data.picture import Picture
-from playground.demos.clustering.centers import restart_buttons
+from playground.demos.buttons import restart_buttons
 from playground.demos.declare import Example, Explanation, panel
 from playground.demos.demo import Demo
 from playground.demos.problem import Rows
@@ -49,7 +49,7 @@ class QuantizerDemo(Demo[VectorQuantizer, Quantized]):
     explanation = Explanation(
         "Treat each pixel’s color, or each small patch, as a point, and run k-means. The centers "
         "are a codebook, and the picture is stored as one index per point. More codes give less "
-        "error but need more bits. File ▸ Open takes your own picture.",
+        "error but need more bits. File > Open takes your own picture.",
         r"\text{bits} = N \lceil \log_2 k \rceil + 8 k d",
         (
             "Point at a code to see where it is used.",

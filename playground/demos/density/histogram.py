@@ -83,20 +83,22 @@ class HistogramDemo(DensityDemo[Histogram, HistogramModel]):
         alpha = DARKEST * (0.12 + 0.88 * model.counts / model.counts.max())
         return [Boxes("bins", rects, "accent", alpha, outline="paper")]
 
-    def under(self, scene: HistogramScene) -> list[Mark]:
+    def _counts(self, scene: HistogramScene) -> list[Mark]:
         model, data, view = scene.model, scene.data, scene.view
-        marks: list[Mark] = []
-        if is_plane(data) and (model.width * np.abs(data.shadow).sum(1) > 30 * view.pixel).all():
-            corners, texts = data.to_canvas(model.corners), tuple(map(str, model.counts))
-            marks.append(Text("counts", corners, texts, "ink", 11, False, (0, 1), (3, -2)))
-        return marks
+        if (
+            not is_plane(data)
+            or (model.width * np.abs(data.shadow).sum(1) <= 30 * view.pixel).any()
+        ):
+            return []
+        corners, texts = data.to_canvas(model.corners), tuple(map(str, model.counts))
+        return [Text("counts", corners, texts, "ink", 11, True, (0, 1), (4, -3), backed=True)]
 
     def over(self, scene: HistogramScene) -> list[Mark]:
         # Any corner serves as the origin, so the handle sits on one that is in view.
         corner, data = self._corner(scene), scene.data
         place = data.to_canvas(corner[None])
         drag = DragOrigin(corner, place[0], np.linalg.pinv(data.shadow).T)
-        return [Handles("origin", place, (drag,), "warn", label="origin")]
+        return [*self._counts(scene), Handles("origin", place, (drag,), "warn", label="origin")]
 
     def _corner(self, scene: HistogramScene) -> Array:
         model, view = scene.model, scene.view
@@ -111,8 +113,8 @@ class HistogramDemo(DensityDemo[Histogram, HistogramModel]):
     def caption(self, scene: HistogramScene) -> str:
         model = scene.model
         return (
-            f"With width {number(model.width)}, {count(model.counts.sum(), 'point')} fall into "
-            f"{count(len(model.counts), 'bin')}. The fullest holds {model.counts.max():,}. "
+            f"{count(model.counts.sum(), 'point')} in {count(len(model.counts), 'bin')} of width "
+            f"{number(model.width)}. The fullest holds {model.counts.max():,}. "
             f"Bins with a single point: {(model.counts == 1).sum():,}."
         )
 

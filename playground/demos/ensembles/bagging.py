@@ -6,11 +6,12 @@ import numpy as np
 
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.ensembles import base
-from playground.demos.ensembles.base import EnsembleDemo, classifies, error_name, error_text
+from playground.demos.ensembles.base import EnsembleDemo, classifies
 from playground.demos.ensembles.thumbnails import EnsembleScene, is_whole
 from playground.demos.kinds.canvas import data_points, point_size
 from playground.demos.kinds.classifier import class_field
 from playground.demos.kinds.kind import scored
+from playground.demos.scoring import error_name, error_text
 from playground.engine.base import Array
 from playground.engine.ensembles.bagging import Bagging, is_plain_tree
 from playground.engine.ensembles.forest import RandomForest, error_correlations
@@ -47,7 +48,7 @@ class BagDemo(EnsembleDemo):
             f"{self.member_name(scene, model.size - 1).capitalize()} drew "
             f"{np.count_nonzero(drawn):,} of the {count(len(drawn), 'point')}, the larger ones "
             f"more often and the faint ones never. With {count(model.size, self.noun)}, the "
-            f"out-of-bag {error_name(scene)} is {error_text(scene, error)}."
+            f"out-of-bag {error_name(scene.task)} is {error_text(error, scene.task)}."
         )
 
     def about_member(self, scene: EnsembleScene, index: int) -> Answer:
@@ -187,10 +188,11 @@ class RandomForestDemo(BagDemo):
         if not is_whole(scene):
             return super().caption(scene)
         model, forest, available = scene.model, scene.algorithm, scene.data.train.X.shape[1]
+        error = error_text(_as_error(scene, model.out_of_bag_loss), scene.task)
         return (
             f"{count(model.size, 'tree')}, with {forest.features_tried(available)} of "
             f"{count(available, 'feature')} drawn for each {forest.subset}. The out-of-bag "
-            f"{error_name(scene)} is {error_text(scene, _as_error(scene, model.out_of_bag_loss))}."
+            f"{error_name(scene.task)} is {error}."
         )
 
     @panel("Error as members join", live=False)

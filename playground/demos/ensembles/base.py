@@ -15,28 +15,23 @@ from playground.demos.kinds.kind import judged
 from playground.demos.kinds.regressor import curve_xs
 from playground.demos.problem import Rows
 from playground.demos.scene import Fit
+from playground.demos.scoring import error_axis, error_name, error_text
 from playground.engine.base import Algorithm, Array, Task
 from playground.engine.ensembles.grove import Grove
 from playground.engine.ensembles.team import best_class
-from playground.figure.colors import class_color
+from playground.figure.colors import SCORE_COLORS, class_color
 from playground.figure.edits import Edit, GoToStep
 from playground.figure.marks import Lines, Mark, Points, Rule, curve
 from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot
 from playground.figure.regions import trace
-from playground.figure.text import number, percent
 
 WARM_SECONDS = 0.03  # for which a drag waits for all the members before it shows some
 INITIALS = {"KNN": "k-NN", "LDA": "LDA", "QDA": "QDA", "SVM": "SVM"}
-CURVE_COLORS = {
-    "train": "muted",
-    "test": "accent",
-    "out of bag": class_color(2),
-    "train bound": "warn",
-}
+CURVE_COLORS = SCORE_COLORS | {"out of bag": class_color(2), "train bound": "warn"}
 
 
 def classifies(scene: EnsembleScene) -> bool:
-    return scene.algorithm.task is Task.CLASSIFY
+    return scene.task is Task.CLASSIFY
 
 
 def demo_of(algorithm: Algorithm[Any]) -> AnyDemo | None:
@@ -66,14 +61,6 @@ def error_of(scene: EnsembleScene, outputs: Array, rows: Rows) -> float:
     return float(errors_of(scene, outputs, rows))
 
 
-def error_text(scene: EnsembleScene, error: float) -> str:
-    return percent(error) if classifies(scene) else number(error)
-
-
-def error_name(scene: EnsembleScene) -> str:
-    return "error" if classifies(scene) else "RMSE"
-
-
 def member_errors(scene: EnsembleScene, rows: Rows) -> list[float]:
     return scene.cached(
         ("member errors", id(rows)),
@@ -100,7 +87,7 @@ def size_plot(scene: EnsembleScene, curves: dict[str, Array], label: str) -> Plo
         )
         marks.append(Points(f"{name} now", xy[max(0, size - 1) : size], color, size=7))
     top = max(np.nan_to_num(errors).max(initial=0) for errors in curves.values()) or 1.0
-    y = Axis("error rate" if classifies(scene) else "RMSE", (-0.05 * top, 1.08 * top))
+    y = error_axis(scene.task, top)
     return Plot(marks, Axis(label, whole=True), y)
 
 
@@ -164,12 +151,12 @@ class EnsembleDemo(Demo[Any, Any]):
         return Lines(key, field.square_boundary() if square else field.boundary(), "accent")
 
     def about_member(self, scene: EnsembleScene, index: int) -> Answer:
-        (rows, name), own = judged(scene), self.member_name(scene, index)
+        (rows, name), own, task = judged(scene), self.member_name(scene, index), scene.task
         alone = error_of(scene, scene.model.team.only(slice(index, index + 1)).total(rows.X), rows)
         together = error_of(scene, scene.model.outputs(rows.X), rows)
         return Answer(
-            f"Alone, {own} has a {name} {error_name(scene)} of {error_text(scene, alone)}. "
-            f"The ensemble’s is {error_text(scene, together)}.",
+            f"Alone, {own} has a {name} {error_name(task)} of {error_text(alone, task)}. "
+            f"The ensemble’s is {error_text(together, task)}.",
             marks={CANVAS: [self.member_outline(scene, index, "member")]},
         )
 

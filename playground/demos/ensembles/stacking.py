@@ -6,12 +6,13 @@ import numpy as np
 
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.ensembles import base
-from playground.demos.ensembles.base import classifies, error_name, error_of, error_text
+from playground.demos.ensembles.base import classifies, error_of
 from playground.demos.ensembles.thumbnails import EnsembleScene
 from playground.demos.ensembles.unlike import UnlikeMembersDemo, combination, member_code
 from playground.demos.kinds.canvas import row_slots
 from playground.demos.kinds.decision import best_and_lead, decision
 from playground.demos.kinds.kind import judged
+from playground.demos.scoring import error_name, error_text
 from playground.engine.base import Array
 from playground.engine.ensembles.stacking import Stacking
 from playground.engine.linear.logistic import LogisticModel
@@ -72,12 +73,12 @@ class StackingDemo(UnlikeMembersDemo):
     )
 
     def caption(self, scene: EnsembleScene) -> str:
-        test, believed = scene.data.test, error_text(scene, _meta_error(scene))
+        test, believed = scene.data.test, error_text(_meta_error(scene), scene.task)
         names = listing([self.member_name(scene, index) for index in range(scene.model.size)], 3)
         kind = "out-of-fold" if scene.algorithm.out_of_fold else "leaked"
-        text = f"On {kind} outputs of {names}, the stack’s {error_name(scene)} is {believed}."
+        text = f"On {kind} outputs of {names}, the stack’s {error_name(scene.task)} is {believed}."
         if len(test):
-            error = error_text(scene, error_of(scene, scene.model.outputs(test.X), test))
+            error = error_text(error_of(scene, scene.model.outputs(test.X), test), scene.task)
             text += f" On held-out points it is {error}."
         return text
 
@@ -170,10 +171,10 @@ class StackingDemo(UnlikeMembersDemo):
             columns["test"] = [*base.member_errors(scene, test), whole]
         names = [*(self.member_name(scene, index) for index in range(model.size)), "the stack"]
         cells = tuple(
-            (name, *(error_text(scene, errors[row]) for errors in columns.values()))
+            (name, *(error_text(errors[row], scene.task) for errors in columns.values()))
             for row, name in enumerate(names)
         )
-        return Table(cells, ("", *columns), title=f"Apparent and true {error_name(scene)}")
+        return Table(cells, ("", *columns), title=f"Apparent and true {error_name(scene.task)}")
 
     def equivalent(self, scene: EnsembleScene) -> Equivalent | None:
         """scikit-learn's folds are stratified too, and it refuses a class smaller than they are."""

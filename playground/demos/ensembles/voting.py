@@ -6,12 +6,13 @@ import numpy as np
 
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.ensembles import base
-from playground.demos.ensembles.base import classifies, error_name, error_of, error_text
+from playground.demos.ensembles.base import classifies, error_of
 from playground.demos.ensembles.thumbnails import EnsembleScene
 from playground.demos.ensembles.unlike import UnlikeMembersDemo, combination
 from playground.demos.kinds.canvas import point_size
 from playground.demos.kinds.kind import judged, scored
 from playground.demos.problem import Rows
+from playground.demos.scoring import error_name, error_text
 from playground.engine.base import Array
 from playground.engine.ensembles.voting import RULES, Voting
 from playground.figure.edits import SetSettings
@@ -71,11 +72,13 @@ class VotingDemo(UnlikeMembersDemo):
 
     def caption(self, scene: EnsembleScene) -> str:
         (rows, name), rule, size = judged(scene), scene.algorithm.rule, scene.model.size
-        alone = [error_of(scene, outputs, rows) for outputs in _outputs(scene, rows)]
-        together = error_text(scene, _rule_error(scene, rule, rows))
+        alone = [
+            error_text(error_of(scene, each, rows), scene.task) for each in _outputs(scene, rows)
+        ]
+        together = error_text(_rule_error(scene, rule, rows), scene.task)
         text = (
-            f"{RULES[rule]} of {count(size, 'member')}: a {name} {error_name(scene)} of "
-            f"{together}, against {listing([error_text(scene, each) for each in alone], 6)} alone."
+            f"{RULES[rule]} of {count(size, 'member')}: a {name} {error_name(scene.task)} of "
+            f"{together}, against {listing(alone, 6)} alone."
         )
         if _shows_vetoes(scene):
             vetoed = sum(int(_vetoed(scene, each).sum()) for each, _ in scored(scene))
@@ -107,7 +110,7 @@ class VotingDemo(UnlikeMembersDemo):
         """A click chooses one."""
         sets = scored(scene)
         cells = tuple(
-            (label, *(error_text(scene, _rule_error(scene, rule, rows)) for rows, _ in sets))
+            (label, *(error_text(_rule_error(scene, rule, rows), scene.task) for rows, _ in sets))
             for rule, label in RULES.items()
         )
         each = [rule for rule in RULES for _ in cells[0]]
@@ -115,7 +118,7 @@ class VotingDemo(UnlikeMembersDemo):
             cells, ("", *(name for _, name in sets)), fill="accent",
             fill_alpha=0.18 * (np.array(each) == scene.algorithm.rule),
             clicks=tuple(SetSettings({"rule": rule}) for rule in each),
-            title=f"Each rule’s {error_name(scene)}",
+            title=f"Each rule’s {error_name(scene.task)}",
         )  # fmt: skip
 
     @panel("Members alone")
@@ -125,14 +128,14 @@ class VotingDemo(UnlikeMembersDemo):
             (
                 self.member_name(scene, index),
                 *(
-                    error_text(scene, error_of(scene, _outputs(scene, r)[index], r))
+                    error_text(error_of(scene, _outputs(scene, r)[index], r), scene.task)
                     for r, _ in sets
                 ),
             )
             for index in range(scene.model.size)
         )
         header = ("", *(name for _, name in sets))
-        return Table(cells, header, title=f"Each member’s {error_name(scene)}")
+        return Table(cells, header, title=f"Each member’s {error_name(scene.task)}")
 
     def equivalent(self, scene: EnsembleScene) -> Equivalent | None:
         """scikit-learn has no product rule."""

@@ -24,7 +24,8 @@ from playground.demos.truth import Truth
 from playground.engine.base import Array, Classifier, Task, as_rows
 from playground.engine.errors import InputError
 from playground.engine.evaluation.bias_variance import BiasVariance, Decomposition, World
-from playground.engine.evaluation.judging import Work, finish, outputs, values_along
+from playground.engine.evaluation.judging import outputs, values_along
+from playground.engine.work import Work, finish
 from playground.figure.colors import class_color
 from playground.figure.marks import Area, Lines, Mark, Points, band, curve
 from playground.figure.panels import Axis, Panel, Plot, Stats, Table
@@ -67,7 +68,7 @@ def _names(step: Decomposition) -> dict[str, str]:
 
 def _ghost(scene: SampleScene, fitted: Any) -> Array:
     """During a drag the many curves get fewer corners, which are quicker to find and to paint."""
-    if not scene.preview or scene.algorithm.task is not Task.REGRESS:
+    if not scene.preview or scene.task is not Task.REGRESS:
         return outline(scene, fitted)
     view, xs = scene.view, scene.view.xs(PREVIEW_SPACING)
     ys = np.ravel(fitted.predict(scene.cached("ghost X", lambda: scene.data.along(xs))))
@@ -109,13 +110,13 @@ class BiasVarianceDemo(EvaluationDemo[BiasVariance, Decomposition]):
     def predictor(self, scene: SampleScene) -> Any:
         """The mean of the fits so far."""
         fits = scene.model.fits
-        if scene.algorithm.task is Task.REGRESS:
+        if scene.task is Task.REGRESS:
             return MeanCurve(fits)
         return MeanProbabilities(classes=np.arange(len(scene.data.classes)), fits=fits)
 
     def field(self, scene: SampleScene) -> list[Mark]:
         fits, marks = scene.model.fits, []
-        regresses = scene.algorithm.task is Task.REGRESS
+        regresses = scene.task is Task.REGRESS
         most = MOST_GHOSTS if regresses or not scene.preview else 3
         for index in range(max(0, len(fits) - most), len(fits)):
             key = ("ghost", index, scene.view, repr(scene.options), scene.preview)

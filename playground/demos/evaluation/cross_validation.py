@@ -10,8 +10,8 @@ from playground.demos.declare import Example, Explanation, panel
 from playground.demos.evaluation.shared import EvaluationDemo, rescaled_columns
 from playground.demos.kinds.canvas import data_points, point_size, rings, step_plot
 from playground.demos.kinds.classifier import mistakes
-from playground.demos.overlays import error_text
 from playground.demos.scene import Fit, Scene
+from playground.demos.scoring import error_text
 from playground.engine.base import Task
 from playground.engine.evaluation.cross_validation import CrossValidation, Fold
 from playground.figure.colors import Ramp
@@ -108,7 +108,11 @@ class CrossValidationDemo(EvaluationDemo[CrossValidation, Fold]):
             Points("now", xy[-1:], "accent", "ring", size + 7),
         ]
         x = Axis("split", (0.5 - 0.02 * fold.total, 1.02 * fold.total + 0.5), whole=True)
-        y = Axis(_score_name(scene), padded(scene.last.scores, 0.15))
+        y = Axis(
+            _score_name(scene),
+            padded(scene.last.scores, 0.15),
+            percent=scene.model.task is Task.CLASSIFY,
+        )
         return Plot(marks, x, y, stats=(("mean", error_text(fold.mean_score, fold.task)),))
 
     @panel("Who is tested")

@@ -12,29 +12,21 @@ from playground.demos.declare import Example, Explanation, panel
 from playground.demos.evaluation.shared import (
     EvaluationDemo,
     VaryOptions,
-    error_name,
     setting_axis,
     setting_cursor,
     varied,
 )
 from playground.demos.kinds.kind import scored
-from playground.demos.overlays import error_text
 from playground.demos.problem import Problem
 from playground.demos.scene import Scene
+from playground.demos.scoring import error_axis, error_name, error_text
 from playground.engine.base import Array
 from playground.engine.evaluation import splits
-from playground.engine.evaluation.judging import (
-    Judged,
-    Trainer,
-    Work,
-    error_of,
-    finish,
-    losses,
-    values_along,
-)
+from playground.engine.evaluation.judging import Judged, Trainer, error_of, losses, values_along
 from playground.engine.evaluation.overfitting import Errors, Experiment, Overfitting, drifted
 from playground.engine.settings import setting
-from playground.figure.colors import Ramp, class_color
+from playground.engine.work import Work, finish
+from playground.figure.colors import SCORE_COLORS, Ramp
 from playground.figure.edits import SetSettings
 from playground.figure.marks import Boxes, Lines, Mark, Points, curve
 from playground.figure.panels import Answer, Axis, Panel, Plot, Stats
@@ -85,8 +77,8 @@ def _error_plot(
     scene: FitScene, x: Axis, xs: list[Any], errors: list[Errors], more: list[Mark]
 ) -> Plot:
     table, marks = np.array(errors).reshape(-1, 2), []
-    for column, label in enumerate(("training", "held out")):
-        xy, color = curve(np.array(xs[: len(table)]), table[:, column]), class_color(column)
+    for column, (label, color) in enumerate(SCORE_COLORS.items()):
+        xy = curve(np.array(xs[: len(table)]), table[:, column])
         marks += [
             Lines(label, xy, color, label=label),
             Points(f"{label} points", xy, color, size=5),
@@ -97,7 +89,7 @@ def _error_plot(
     top = max(top, finite[:, 0].max(initial=0))
     ends = Points("ends", curve(np.array([xs[0], xs[-1]]), np.zeros(2)), alpha=0.0)
     return Plot(
-        [ends, *marks, *more], x, Axis(error_name(scene.algorithm.task), (-0.04 * top, 1.1 * top)),
+        [ends, *marks, *more], x, error_axis(scene.task, top),
         stats=(("fitted", f"{len(table)} of {len(xs)}"),) * (len(table) < len(xs)),
         notes=(NO_TEST,) * (not len(scene.data.test)),
     )  # fmt: skip
@@ -130,25 +122,26 @@ class OverfittingDemo(EvaluationDemo[Overfitting, Judged]):
             data.test = replace(test, X=X, xy=test.xy + (X - test.X)[:, :1] * data.shadow[:, 0])
 
     def _errors(self, scene: FitScene) -> dict[str, float]:
-        task, model = scene.algorithm.task, scene.predictor
+        task, model = scene.task, scene.predictor
         return {
             name: error_of(losses(model, rows.X, rows.y, task).mean(), task)
             for rows, name in scored(scene)
         }
 
     def stats(self, scene: FitScene) -> Stats:
-        task = scene.algorithm.task
+        task = scene.task
         return tuple((name, error_text(error, task)) for name, error in self._errors(scene).items())
 
     def notes(self, scene: FitScene) -> tuple[str, ...]:
         drift = scene.algorithm.drift
         if drift and not scene.data.columns[0].numeric:
             return (*scene.model.notes, "Drift needs a numeric first feature.")
-        moved = f"The held-out points have drifted by {number(drift)} standard deviations."
+        unit = "standard deviation" + "s" * (drift != 1)
+        moved = f"The held-out points have drifted by {number(drift)} {unit}."
         return scene.model.notes + (moved,) * bool(drift)
 
     def caption(self, scene: FitScene) -> str:
-        task, errors = scene.algorithm.task, self._errors(scene)
+        task, errors = scene.task, self._errors(scene)
         sentence = (
             f"The {error_name(task)} is {error_text(errors['train'], task)} on the training points"
         )
@@ -218,13 +211,13 @@ class OverfittingDemo(EvaluationDemo[Overfitting, Judged]):
                     x,
                     y,
                     title="Held-out error",
-                    stats=(("best", error_text(errors[best], scene.algorithm.task)),),
+                    stats=(("best", error_text(errors[best], scene.task)),),
                 )
 
     def hover(self, scene: FitScene, key: str, index: int) -> Answer:
         if key != "cells":
             return super().hover(scene, key, index)
-        task = scene.algorithm.task
+        task = scene.task
         error = error_text(scene.fit.memos["grid"][index], task)
         return Answer(f"Held-out {error_name(task)} {error}. Click to use these settings.")
 

@@ -1,5 +1,6 @@
 """What the evaluation demos have in common."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from playground.demos.demo import Demo
 from playground.demos.scene import AnyScene, Fit, Scene
-from playground.engine.base import Algorithm, Task
+from playground.engine.base import Algorithm
 from playground.engine.evaluation.judging import (
     Evaluation,
     Judged,
@@ -46,7 +47,8 @@ def varied(scene: AnyScene, option: str = "vary", besides: str = "") -> Setting:
 
 
 def setting_axis(declared: Setting) -> Axis:
-    return Axis(declared.label, log=declared.log, whole=declared.kind == "int")
+    name = re.sub(r"^[A-Z](?=[a-z])", lambda first: first[0].lower(), declared.label)
+    return Axis(name, log=declared.log, whole=declared.kind == "int")
 
 
 def setting_cursor(declared: Setting, model: Algorithm[Any]) -> list[Mark]:
@@ -57,10 +59,6 @@ def setting_cursor(declared: Setting, model: Algorithm[Any]) -> list[Mark]:
         # "Auto" and 0 have no place on the axis, so the cursor waits at its end.
         value = (declared.slider or (declared.min or 1.0,))[0]
     return [Handles("cursor", np.array([[value, 1.0]]), (drag,), "ink", 12, "vertical")]
-
-
-def error_name(task: Task) -> str:
-    return "error rate" if task is Task.CLASSIFY else "RMSE"
 
 
 def rescaled_columns(fit: Fit[Any]) -> tuple[bool, ...] | None:

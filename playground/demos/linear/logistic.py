@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground.demos import weight_space as space
+from playground.demos.buttons import forget_button
 from playground.demos.coefficients import (
     coefficient_bars,
     held_note,
@@ -112,7 +113,7 @@ class LogisticDemo(Demo[LogisticRegression, LogisticModel]):
         return [rings("batch", scene.data, batch, "accent", "this batch")]
 
     def buttons(self, scene: LogisticScene) -> tuple[Button, ...]:
-        return space.forget_button(scene)
+        return forget_button(scene)
 
     def caption(self, scene: LogisticScene) -> str:
         model, algorithm = scene.model, scene.algorithm

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground.demos import weight_space as space
+from playground.demos.buttons import NEW_START
 from playground.demos.coefficients import sum_in_words
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.demo import Demo
@@ -16,7 +17,7 @@ from playground.demos.scene import Scene
 from playground.engine.base import Array
 from playground.engine.linear.perceptron import Perceptron, PerceptronModel, margins
 from playground.engine.linear.separation import Separation, separation
-from playground.figure.edits import NewSeed, SetSettings
+from playground.figure.edits import SetSettings
 from playground.figure.marks import Handles, Lines, Mark, Points, Rule, Segments, curve
 from playground.figure.panels import CANVAS, Answer, Axis, Button, Panel, Plot, Stats
 from playground.figure.text import count, number
@@ -98,7 +99,7 @@ class PerceptronDemo(Demo[Perceptron, PerceptronModel]):
     def buttons(self, scene: PerceptronScene) -> tuple[Button, ...]:
         algorithm = scene.algorithm
         if algorithm.shuffle or (algorithm.form, algorithm.init) == ("primal", "random"):
-            return (Button("New start", "Draw the random choices again.", NewSeed()),)
+            return (NEW_START,)
         if algorithm.form == "dual":
             return ()
         return (

@@ -6,7 +6,8 @@ import numpy as np
 
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.demo import Demo
-from playground.demos.kinds.canvas import rings, step_plot
+from playground.demos.kinds.canvas import rings
+from playground.demos.linear.duality_gap import gap_plot
 from playground.demos.scene import Scene
 from playground.engine.base import Array
 from playground.engine.kernels import Kernel
@@ -188,17 +189,7 @@ class SVMDemo(Demo[SVM, SVMModel]):
 
     @panel("Duality gap", live=False)
     def objectives(self, scene: SVMScene) -> Panel:
-        model, soft = scene.model, scene.algorithm.margin == "soft"
-        dual = scene.series(lambda step: step.dual_objective, 150)
-        primal = scene.series(lambda step: step.primal_objective, 150)
-        curves = [
-            Lines("primal", primal, "warn", label="primal"),
-            Lines("dual", dual, "accent", label="dual"),
-        ]
-        top = (dual[-1, 1] or 1.0) * 2.5
-        gap = max(0.0, model.primal_objective - model.dual_objective)
-        stats = (("gap", number(gap, 2)),) if soft else ()
-        return step_plot(scene, curves, Axis("objective", (-0.05 * top, top)), stats)
+        return gap_plot(scene, states_gap=scene.algorithm.margin == "soft")
 
     def report(self, scene: SVMScene) -> dict[str, Any]:
         model, data = scene.model, scene.data

@@ -10,25 +10,22 @@ from playground.data.generators import true_distribution
 from playground.data.truth import ClassTruth
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.demo import Demo
+from playground.demos.neighbors.against_k import MOST_SCORED, error_against_k
 from playground.demos.scene import AnyScene, Scene
 from playground.engine.base import Array
 from playground.engine.errors import InputError
 from playground.engine.neighbors.knn import KNN, KNNModel, vote
 from playground.engine.neighbors.search import (
     Metric,
-    NeighborSearch,
     neighbor_weights,
-    without_self,
 )
 from playground.figure.contours import contour_lines
-from playground.figure.edits import DragSettings
-from playground.figure.marks import Area, Handles, Lines, Mark, Rule, Segments, curve
+from playground.figure.marks import Area, Lines, Mark, Rule, Segments, curve
 from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot
 from playground.figure.text import count, listing, number, percent
 from playground.figure.viewport import grid_points
 
 KNNScene = Scene[KNN, KNNModel]
-MOST_SCORED = 2000  # points behind each error curve
 SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 
 
@@ -119,32 +116,14 @@ class KNNDemo(Demo[KNN, KNNModel]):
 
     @panel("Error against k")
     def against_k(self, scene: KNNScene) -> Iterator[Panel | None]:
-        """One search for the largest k serves them all. Without a test set, leave one out."""
-        model, train, test = scene.model, scene.data.train, scene.data.test
-        metric, most = model.search.metric, min(max(150, model.search.k), len(train))
-        ks = np.unique(np.append(np.geomspace(1, most, 40).round().astype(int), model.search.k))
-        search, marks = NeighborSearch(train.X, most + 1, metric), _bayes_line(scene)
-        yield None
-        sets = [("train", "neutral", train), ("test", "accent", test)]
-        for name, color, rows in sets if len(test) else [sets[0], ("left out", "accent", train)]:
-            chosen = scene.fit.rng("scored").permutation(len(rows))[:MOST_SCORED]
-            distances, found = search.nearest(rows.X[chosen])
-            if name == "left out":
-                distances, found = without_self(distances, found, chosen)
-            labels, errors = model.labels[found], []
-            for k in ks:
-                say = neighbor_weights(distances[:, :k], model.weights)
-                said = vote(labels[:, :k], say, len(model.classes)).argmax(axis=1)
-                errors.append(100 * np.mean(model.classes[said] != rows.y[chosen]))
-                yield None
-            marks.append(Lines(name, curve(ks, np.array(errors)), color, label=name))
-        cursor = np.array([[model.search.k, 0.0]])
-        marks.append(Handles("k", cursor, (DragSettings(x="k"),), "muted", 11, "vertical"))
-        sampled = max(len(train), len(test)) > MOST_SCORED
-        yield Plot(
-            marks, Axis("k", (0.85, 1.15 * max(most, 2)), log=True), Axis("error, %"),
-            notes=(f"Scored on {MOST_SCORED:,} of the points.",) * sampled,
-        )  # fmt: skip
+        model = scene.model
+
+        def error(distances: Array, found: Array, y: Array) -> float:
+            say = neighbor_weights(distances, model.weights)
+            said = vote(model.labels[found], say, len(model.classes)).argmax(axis=1)
+            return 100 * float(np.mean(model.classes[said] != y))
+
+        yield from error_against_k(scene, error, Axis("error, %"), _bayes_line(scene))
 
     @panel("Error against N")
     def against_n(self, scene: KNNScene) -> Iterator[Panel | None]:

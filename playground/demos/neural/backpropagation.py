@@ -121,8 +121,12 @@ class BackpropagationDemo(Demo[Backpropagation, BackpropagationModel]):
         else:
             lit = [link[1] == newest for link in links]
         active = GRADIENT if model.gradients else "accent"
-        shares = np.array([0.5, 0.27, 0.27, 0.5, 0.5, 0.5])[:, None]
+        shares = np.array([0.5, 0.3, 0.3, 0.5, 0.5, 0.5])[:, None]
         labels = dict(zip(WIRES, start[:6] + shares * (end - start)[:6], strict=True))
+        for name, side in (("w11", -1), ("w22", 1)):  # away from the two that cross
+            labels[name] = labels[name] + (0, side * 9)
+        for name in ("w12", "w21"):
+            labels[name][0] = max(labels[name][0], at["x1"][0] + 2 * half[0])
         for unit, side in (("1", -1), ("2", 1), ("3", 1)):
             labels[f"b{unit}"] = at[f"z{unit}"] + (0, side * (half[1] + 18))
         everything, centers = at | labels, np.array(list(at.values()))
@@ -149,7 +153,7 @@ class BackpropagationDemo(Demo[Backpropagation, BackpropagationModel]):
                 outline=outlines, outline_width=np.where([name == newest for name in at], 3, 1),
             ),
             Boxes(
-                "weights", np.hstack([spots - reach, spots + reach]), "paper",
+                "weights", np.hstack([spots - reach, spots + reach]), "paper", 0.6,
                 outline=tuple(active if name == newest else "paper" for name in labels),
                 outline_width=2.0, radius=6,
             ),

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from playground.data.ratings import Ratings
-from playground.demos.clustering.centers import restart_buttons
+from playground.demos.buttons import restart_buttons
 from playground.demos.declare import Example, Explanation, panel
 from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import step_plot

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground.data.distance_matrix import DistanceMatrix
+from playground.demos.buttons import forget_button, restart_buttons
 from playground.demos.declare import Example, Explanation, panel
 from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import legend_entry, point_size, row_slots, step_plot
@@ -24,7 +25,7 @@ from playground.engine.base import Array
 from playground.engine.projection.mds import MDS, MDSModel
 from playground.engine.settings import Settings, setting
 from playground.figure.colors import class_color
-from playground.figure.edits import ClearInterventions, Drag, Edit, Intervention, NewSeed
+from playground.figure.edits import Drag, Edit, Intervention
 from playground.figure.marks import Handles, Lines, Mark, Points, Rect, Segments, curve
 from playground.figure.panels import CANVAS, Answer, Axis, Button, Panel, Plot
 from playground.figure.text import count, fixed, number
@@ -138,14 +139,8 @@ class MDSDemo(Demo[MDS, MDSModel]):
         return replace(plot, drag=drag if data or len(xy) > MOST_NAMES else None)
 
     def buttons(self, scene: MDSScene) -> tuple[Button, ...]:
-        buttons = []
-        if scene.algorithm.init == "random" and scene.algorithm.method != "classical":
-            buttons.append(Button("New start", "Draw other random starting places.", NewSeed()))
-        if scene.fit.interventions:
-            buttons.append(
-                Button("Forget my moves", "Run without your drags.", ClearInterventions())
-            )
-        return tuple(buttons)
+        random = scene.algorithm.init == "random" and scene.algorithm.method != "classical"
+        return restart_buttons(scene) if random else forget_button(scene)
 
     def caption(self, scene: MDSScene) -> str:
         model, algorithm = scene.model, scene.algorithm

@@ -12,12 +12,8 @@ from playground.demos.regression.observing import SampleOptions, observed_field,
 from playground.demos.regression.pulls import up_and_down, with_spokes
 from playground.demos.scene import Scene
 from playground.engine.base import Array, spread
-from playground.engine.regression.gaussian_process import (
-    GaussianProcess,
-    GaussianProcessModel,
-    log_likelihoods,
-    spectrum,
-)
+from playground.engine.regression.covariance import log_likelihoods, spectrum
+from playground.engine.regression.gaussian_process import GaussianProcess, GaussianProcessModel
 from playground.figure.colors import class_color
 from playground.figure.contours import contour_lines
 from playground.figure.edits import Drag, Edit, NewSeed, SetSettings

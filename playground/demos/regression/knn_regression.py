@@ -8,18 +8,17 @@ import numpy as np
 
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.demo import Demo
+from playground.demos.neighbors.against_k import error_against_k
 from playground.demos.regression.pulls import with_spokes
 from playground.demos.scene import Scene
 from playground.engine.base import Array
-from playground.engine.neighbors.search import NeighborSearch, neighbor_weights, without_self
+from playground.engine.neighbors.search import neighbor_weights
 from playground.engine.regression.knn_regression import KNNRegression, KNNRegressionModel
-from playground.figure.edits import DragSettings
-from playground.figure.marks import Boxes, Handles, Lines, Mark, curve
-from playground.figure.panels import CANVAS, Answer, Axis, Panel, Plot
+from playground.figure.marks import Boxes
+from playground.figure.panels import CANVAS, Answer, Axis, Panel
 from playground.figure.text import count, number
 
 NeighborScene = Scene[KNNRegression, KNNRegressionModel]
-MOST_SCORED = 2000  # points behind each error curve
 
 
 class KNNRegressionDemo(Demo[KNNRegression, KNNRegressionModel]):
@@ -71,28 +70,10 @@ class KNNRegressionDemo(Demo[KNNRegression, KNNRegressionModel]):
 
     @panel("Error against k")
     def against_k(self, scene: NeighborScene) -> Iterator[Panel | None]:
-        """One search for the largest k serves them all. Without a test set, leave one out."""
-        model, train, test = scene.model, scene.data.train, scene.data.test
-        most = min(max(100, model.search.k), len(train))
-        ks = np.unique(np.append(np.geomspace(1, most, 40).round().astype(int), model.search.k))
-        search, marks = NeighborSearch(train.X, most + 1), list[Mark]()
-        judge = ("test", "accent", test) if len(test) else ("left out", "accent", train)
-        for name, color, rows in [("train", "neutral", train), judge][: 1 + (len(train) > 1)]:
-            yield None
-            chosen = scene.fit.rng("scored").permutation(len(rows))[:MOST_SCORED]
-            distances, found = search.nearest(rows.X[chosen])
-            if name == "left out":
-                distances, found = without_self(distances, found, chosen)
-            errors = [model.average(distances[:, :k], found[:, :k]) - rows.y[chosen] for k in ks]
-            rmse = np.sqrt(np.mean(np.square(errors), axis=1))
-            marks.append(Lines(name, curve(ks, rmse), color, label=name))
-        cursor = np.array([[model.search.k, 0]])
-        marks.append(Handles("k", cursor, (DragSettings(x="k"),), "ink", line="vertical"))
-        sampled = max(len(train), len(test)) > MOST_SCORED
-        yield Plot(
-            marks, Axis("k", (0.9, 1.1 * most), log=True), Axis("RMSE"),
-            notes=(f"Scored on {MOST_SCORED:,} points.",) * sampled,
-        )  # fmt: skip
+        def error(distances: Array, found: Array, y: Array) -> float:
+            return float(np.sqrt(np.mean((scene.model.average(distances, found) - y) ** 2)))
+
+        yield from error_against_k(scene, error, Axis("RMSE"), [])
 
     def report(self, scene: NeighborScene) -> dict[str, Any]:
         return {"k": scene.model.search.k}

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground.demos import weight_space as space
+from playground.demos.buttons import forget_button
 from playground.demos.coefficients import held_note, own_units
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.kinds.canvas import step_plot
@@ -90,7 +91,7 @@ class LeastSquaresDemo(BasisDemo[LeastSquares, LeastSquaresModel]):
         return Boxes("squares", rects, class_color(0), 0.13, class_color(0), 0.6)
 
     def buttons(self, scene: LeastSquaresScene) -> tuple[Button, ...]:
-        return space.forget_button(scene)
+        return forget_button(scene)
 
     def caption(self, scene: LeastSquaresScene) -> str:
         model = scene.model

@@ -15,7 +15,7 @@ from playground.engine.basis import Polynomial
 from playground.engine.regression.lasso import Lasso, LassoModel, lasso_path
 from playground.engine.regression.linear_model import LinearModel
 from playground.engine.regression.ridge import Ridge, RidgeModel, ridge_path
-from playground.figure.colors import class_color
+from playground.figure.colors import SCORE_COLORS, class_color
 from playground.figure.edits import DragSettings
 from playground.figure.marks import Handles, Lines, Mark, Points, Rule, curve, joined
 from playground.figure.panels import Axis, Panel, Plot
@@ -83,7 +83,7 @@ class ShrinkageDemo(BasisDemo[A, M]):
             return TOO_WIDE
         (penalties, weights), basis, train = path, self._basis(scene), scene.data.train
         means, marks = basis.features(train.X).mean(axis=0), list[Mark]()
-        for (rows, name), color in zip(scored(scene), ("neutral", "accent"), strict=False):
+        for (rows, name), color in zip(scored(scene), SCORE_COLORS.values(), strict=False):
             # The R of [Φ y] gives the same errors as all the rows.
             table = np.column_stack([basis.features(rows.X) - means, rows.y - train.y.mean()])
             R = np.asarray(np.linalg.qr(table, mode="r"))

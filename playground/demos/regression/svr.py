@@ -7,8 +7,9 @@ import numpy as np
 
 from playground.demos.declare import Equivalent, Example, Explanation, panel
 from playground.demos.demo import Demo
-from playground.demos.kinds.canvas import rings, step_plot
+from playground.demos.kinds.canvas import rings
 from playground.demos.kinds.regressor import CURVE, fitted_curve, predicted
+from playground.demos.linear.duality_gap import gap_plot
 from playground.demos.linear.svm import kernel_arguments
 from playground.demos.regression.pulls import up_and_down, with_spokes
 from playground.demos.scene import Scene
@@ -138,16 +139,7 @@ class SVRDemo(Demo[SVR, SVRModel]):
 
     @panel("Duality gap", live=False)
     def objectives(self, scene: SVRScene) -> Panel:
-        dual = scene.series(lambda step: step.dual_objective, 100)
-        primal = scene.series(lambda step: step.primal_objective, 100)
-        curves = [
-            Lines("primal", primal, "warn", label="primal"),
-            Lines("dual", dual, "accent", label="dual"),
-        ]
-        top = (dual[-1, 1] or 1.0) * 2.5
-        gap = max(0.0, scene.model.primal_objective - scene.model.dual_objective)
-        up = Axis("objective", (-0.05 * top, top))
-        return step_plot(scene, curves, up, (("gap", number(gap, 2)),))
+        return gap_plot(scene)
 
     def report(self, scene: SVRScene) -> dict[str, Any]:
         model, data = scene.model, scene.data

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from playground.demos.buttons import forget_button
 from playground.demos.declare import panel
 from playground.demos.demo import Demo
 from playground.demos.kinds.canvas import NOWHERE, data_points, query_point, step_plot
 from playground.demos.kinds.decision import decision
 from playground.demos.scene import Fit
+from playground.demos.scoring import error_axis
 from playground.demos.trees import captions, gains, grid, regions, table, words
 from playground.demos.trees.picture import KEY, TreeScene, classes_of, layout_of, tree_graph
-from playground.demos.weight_space import forget_button
 from playground.engine.base import Array
 from playground.engine.errors import InputError
 from playground.engine.settings import Settings, setting
@@ -23,10 +24,10 @@ from playground.engine.trees.learner import Tree
 from playground.engine.trees.rules import first_rule
 from playground.engine.trees.tree import Node, Path
 from playground.figure.arrange import ELEMENTS
-from playground.figure.colors import class_color
+from playground.figure.colors import SCORE_COLORS, class_color
 from playground.figure.edits import Intervention, SetSettings
 from playground.figure.marks import Lines, Mark, Points
-from playground.figure.panels import CANVAS, Answer, Axis, Button, Panel
+from playground.figure.panels import CANVAS, Answer, Button, Panel
 from playground.figure.text import fixed, number
 
 MOST_STEPS_SCORED = 60
@@ -246,13 +247,13 @@ class TreeDemo(Demo[Any, Tree]):
                 for step, model in scene.history.sample(most)
             ]
         )
-        colors = {"train": "muted", "validation": class_color(2), "test": "accent"}
+        colors = SCORE_COLORS | {"validation": class_color(2)}
         curves = [
             Lines(name, scores[:, [0, column]], colors[name], label=name)
             for column, name in enumerate(parts, 1)
         ]
         top = scores[:, 1:].max() or 1.0
-        y_axis = Axis("RMSE" if classes is None else "error rate", (-0.05 * top, 1.08 * top))
+        y_axis = error_axis(scene.task, top)
         return step_plot(scene, curves, y_axis)
 
     # Reports

@@ -96,12 +96,14 @@ def _summary(scene: TreeScene) -> str:
         return f"Done: the root is the only leaf, as {words.STOPS[root.stop]}."
     stops = Counter(node.stop for node in leaves)
     pure = stops.pop("pure", 0)
-    text = f"Done: {_leaves(len(leaves))} at a depth of up to {depth}"
+    text = f"Done: a depth of {depth} and {_leaves(len(leaves))}"
     if classes_of(scene) is None:
         left = sum(node.impurity * node.size for node in leaves) / (root.impurity * root.size)
         text += f", which leave {percent(left)} of the variance."
     else:
-        text += f", {pure:,} of them pure." if stops else ", all pure."
+        text += (
+            f", of which {pure:,} {'is' if pure == 1 else 'are'} pure." if stops else ", all pure."
+        )
     if stops:
         reason, times = min(stops.items(), key=lambda item: (-item[1], item[0]))
         text += f" {STOPPERS.get(reason, 'The end of the run')} stopped {_leaves(times)}."

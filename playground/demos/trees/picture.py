@@ -14,7 +14,7 @@ from playground.figure.arrange import content_size, fitted_width
 from playground.figure.colors import class_color
 from playground.figure.edits import Edit, Intervention, SetSettings
 from playground.figure.panels import Edge, Graph, Node
-from playground.figure.text import count
+from playground.figure.text import count, shortened
 
 TreeScene: TypeAlias = Scene[Any, Tree]
 KEY = "tree"
@@ -28,7 +28,7 @@ def classes_of(scene: TreeScene) -> Array | None:
 
 
 def _short(text: str) -> str:
-    return text if len(text) <= LONGEST_LINE else text[: LONGEST_LINE - 1] + "…"
+    return shortened(text, LONGEST_LINE)
 
 
 def _texts(scene: TreeScene, path: tree.Path, opened: bool) -> tuple[str, str]:
@@ -50,7 +50,7 @@ def _worded(scene: TreeScene, path: tree.Path, opened: bool) -> tuple[str, str]:
             size = f"{right}/{size}" if node.size >= 0.95 else size
         return f"{_short(words.label_of(data, classes, node.value))}\n{size}", edge
     if not opened:
-        return f"+\n{node.leaves}", edge
+        return f"+{node.leaves}", edge
     split = node.fork.split
     name = _short(data.feature_names[split.feature])
     if not words.asks_yes_or_no(split):

@@ -1,6 +1,5 @@
 """Fitting any classifier or regressor on some rows, and scoring it on others."""
 
-from collections.abc import Generator
 from copy import deepcopy
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
@@ -12,18 +11,9 @@ from playground.engine.base import Algorithm, Array, Classifier, Model, Rng, Tas
 from playground.engine.errors import InputError, unknown
 from playground.engine.preprocessing import Encoded, Encoder
 from playground.engine.settings import Setting, settings_of
+from playground.engine.work import Work, finish
 
 T = TypeVar("T")
-Work = Generator[None, None, T]  # pauses often, then returns its result
-
-
-def finish(work: Work[T]) -> T:
-    try:
-        while True:
-            next(work)
-    except StopIteration as stop:
-        result: T = stop.value
-        return result
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

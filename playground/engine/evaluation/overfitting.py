@@ -19,10 +19,11 @@ from playground.engine.base import (
 )
 from playground.engine.basis import Polynomial
 from playground.engine.errors import InputError
-from playground.engine.evaluation.judging import Evaluation, Judged, Trainer, Work, error_of, losses
+from playground.engine.evaluation.judging import Evaluation, Judged, Trainer, error_of, losses
 from playground.engine.preprocessing import column_spreads
 from playground.engine.regression.least_squares import LeastSquares
 from playground.engine.settings import setting
+from playground.engine.work import Work
 
 USUAL_MODEL = LeastSquares(degree=9)
 

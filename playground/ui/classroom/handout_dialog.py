@@ -13,7 +13,9 @@ class HandoutDialog(QDialog):
         self.setWindowTitle("Handout")
         self.version, self.paper, self.seed = Choices("Version"), Choices("Paper"), QSpinBox()
         self.version.offer({False: "Questions", True: "Questions with answers"}, False)
-        imperial = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
+        imperial = (
+            QLocale.system().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
+        )
         self.paper.offer({"a4": "A4", "letter": "Letter"}, "letter" if imperial else "a4")
         self.seed.setRange(-1, 2**31 - 1)
         self.seed.setSpecialValueText("As in the lesson")

@@ -24,7 +24,7 @@ class Axes:
     def _parts(self) -> tuple[list[QLineF], list[Label], str, str]:
         frame, view = self._surface.frame, self._surface.frame.view
         left, bottom = frame.left - 0.5, frame.top + view.height + 0.5
-        size, gap = (12, 85) if self._large else (11, 42)
+        size, gap = (12, 70) if self._large else (11, 42)
         across, x_name = ticks(self._x, view.x0, view.x1, int(view.width / gap))
         up, y_name = ticks(self._y, view.y0, view.y1, int(view.height / (0.62 * gap)))
         lines = [

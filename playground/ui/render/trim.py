@@ -70,12 +70,13 @@ def _legend(painter: QPainter, plot: Plot, size: Size, surface: Surface, within:
     rows, large = legend_rows(plot, size), is_large(size)
     if not rows:
         return
-    type_size = 12 if large else 11
+    roomy = sum(text_width(label, 12) + 36 for label in entries) <= rows * (size[0] - 4)
+    type_size, gap = (12, 14) if large and roomy else (11, 8)
     x: float = MARGIN
     y = surface.frame.top - LEGEND_ROW * (rows - 0.5) - 4
     for label, mark in entries.items():
         label = elided(label, 220, type_size)
-        key = 13 if isinstance(mark, marks.Points) else 18
+        key = 12 if isinstance(mark, marks.Points | marks.Handles) else 18 if gap > 8 else 16
         width = key + 4 + text_width(label, type_size)
         if x + width > size[0] - 6 and x > MARGIN:
             x, y = MARGIN, y + LEGEND_ROW
@@ -88,7 +89,7 @@ def _legend(painter: QPainter, plot: Plot, size: Size, surface: Surface, within:
                 patch(painter, QRectF(x - 3, y - 8, width + 6, 16), surface.color("paper", 0.85))
             _swatch(painter, mark, QRectF(x, y - 5, key, 10), surface)
             write(painter, x + key + 4, y, label, surface.color("muted"), type_size)
-        x += width + (14 if large else 9)
+        x += width + gap
 
 
 def _swatch(painter: QPainter, mark: marks.Mark, rect: QRectF, surface: Surface) -> None:
@@ -106,6 +107,10 @@ def _swatch(painter: QPainter, mark: marks.Mark, rect: QRectF, surface: Surface)
             surface.theme.name == "print",
         )
         stamp(painter, symbol, middle.x(), middle.y())
+    elif isinstance(mark, marks.Handles):
+        painter.setPen(pen(qcolor(rgb), 1.8))
+        painter.setBrush(surface.color("paper"))
+        painter.drawEllipse(middle, 4.5, 4.5)
     elif isinstance(mark, marks.Lines | marks.Segments | marks.Rule):
         width = min(3.0, float(np.max(mark.width, initial=1.0)))
         painter.setPen(pen(qcolor(rgb, max(0.5, np.max(mark.alpha, initial=0))), width, mark.dash))

@@ -1,0 +1,20 @@
+"""The primal and dual objectives of a support vector fit, as they close in on each other."""
+
+from playground.demos.kinds.canvas import step_plot
+from playground.demos.scene import AnyScene
+from playground.figure.marks import Lines
+from playground.figure.panels import Axis, Plot
+from playground.figure.text import number
+
+
+def gap_plot(scene: AnyScene, states_gap: bool = True) -> Plot:
+    dual = scene.series(lambda step: step.dual_objective, 120)
+    primal = scene.series(lambda step: step.primal_objective, 120)
+    curves = [
+        Lines("primal", primal, "warn", label="primal"),
+        Lines("dual", dual, "accent", label="dual"),
+    ]
+    top = (dual[-1, 1] or 1.0) * 2.5
+    gap = max(0.0, scene.model.primal_objective - scene.model.dual_objective)
+    stats = (("gap", number(gap, 2)),) if states_gap else ()
+    return step_plot(scene, curves, Axis("objective", (-0.05 * top, top)), stats)

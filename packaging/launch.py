@@ -2,6 +2,9 @@
 
     python3 packaging/launch.py [ARGUMENTS]        run `playground ARGUMENTS`
     python3 packaging/launch.py test [ARGUMENTS]   run the tests
+    python3 packaging/launch.py manual             write the manual's generated pages and pictures
+    python3 packaging/launch.py bundle             build the desktop bundle
+    python3 packaging/launch.py packages           list every Debian package that those need
 
 Standard library only, so that it runs on a machine with nothing but Python.
 """
@@ -47,6 +50,12 @@ WINDOW_LIBRARIES = {
 }
 # The tests draw exported SVG and PDF files with other programs than the one that wrote them.
 TEST_PROGRAMS = {"rsvg-convert": "librsvg2-bin", "pdftoppm": "poppler-utils"}
+# Command -> the extra of pyproject.toml that it needs, and what Python is to run.
+CHORES = {
+    "test": ("test", ["-m", "pytest"]),
+    "manual": (None, ["packaging/manual.py"]),
+    "bundle": ("bundle", ["packaging/bundle.py"]),
+}
 
 
 def call(command: list[str], failure: str) -> None:
@@ -90,7 +99,7 @@ def missing_system_packages(arguments: list[str]) -> list[str]:
         return []
     libraries = dict(DRAWING_LIBRARIES)
     has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    if has_display and command not in ("render", "test"):
+    if command == "bundle" or (has_display and command not in ("render", "handout", *CHORES)):
         libraries.update(WINDOW_LIBRARIES)
     missing = [package for library, package in libraries.items() if not loads(library)]
     if command == "test" and is_root() and shutil.which("apt-get"):
@@ -98,19 +107,18 @@ def missing_system_packages(arguments: list[str]) -> list[str]:
     return missing
 
 
-def requirements(testing: bool) -> list[str]:
+def requirements(extra: str | None = None) -> list[str]:
     import tomllib
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    extra = project["optional-dependencies"]["test"] if testing else []
-    return [*project["dependencies"], *extra]
+    return [*project["dependencies"], *project["optional-dependencies"].get(extra, ())]
 
 
-def prepare_environment(testing: bool) -> None:
+def prepare_environment(extra: str | None) -> None:
     """Make .venv and install into it whatever it has not been given yet."""
     ready = INSTALLED.exists() and PYTHON.exists()
     installed = set(INSTALLED.read_text(encoding="utf-8").splitlines()) if ready else set()
-    wanted = requirements(testing)
+    wanted = requirements(extra)
     if installed.issuperset(wanted):
         return
     if not ready:
@@ -130,14 +138,18 @@ def prepare_environment(testing: bool) -> None:
 def main(arguments: list[str]) -> int:
     if tuple(sys.version_info) < (3, 11):
         sys.exit(f"ML Playground needs Python 3.11 or later; this is {sys.version.split()[0]}.")
-    testing = arguments[:1] == ["test"]
+    if arguments == ["packages"]:
+        print(*(DRAWING_LIBRARIES | WINDOW_LIBRARIES | TEST_PROGRAMS).values(), sep="\n")
+        return 0
+    extra, chore = CHORES.get(arguments[0] if arguments else "", (None, None))
     install_system_packages(missing_system_packages(arguments))
-    prepare_environment(testing)
+    prepare_environment(extra)
     paths = filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(paths)}
-    if testing:
+    if chore:
         os.chdir(ROOT)
-        command = [str(PYTHON), "-m", "pytest", *(arguments[1:] or ["-q", "-n", "auto"])]
+        given = ["-q", "-n", "auto"] if arguments == ["test"] else arguments[1:]
+        command = [str(PYTHON), *chore, *given]
     else:
         command = [str(PYTHON), "-m", "playground", *arguments]
     if os.name == "nt":

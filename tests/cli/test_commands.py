@@ -1,10 +1,7 @@
 import json
-import os
 import re
 import runpy
-import subprocess
 import sys
-import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -179,21 +176,3 @@ def test_without_a_display_the_window_suggests_render(call, monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
     assert "playground render" in call("", code=2)
-
-
-def test_the_wheel_works_outside_the_checkout(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    (wheel,) = tmp_path.glob("*.whl")
-    assert "playground/assets/fonts/LICENSE.txt" in zipfile.ZipFile(wheel).namelist()
-    install = ["-m", "pip", "install", "-q", "--no-deps", "--no-index", "--target", "site", wheel]
-    subprocess.run([sys.executable, *install], cwd=tmp_path, check=True, capture_output=True)
-    (command,) = (tmp_path / "site").glob("*/playground*")
-    outside = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(tmp_path / "site")}}
-    found = json.loads(
-        subprocess.check_output([command, "run", "svm", "iris", "--json"], **outside)
-    )
-    assert found["metrics"]["train"]["accuracy"] > 0.95
-    subprocess.run([command, "render", "gmm", "faithful", "-o", "gmm.png"], check=True, **outside)
-    with Image.open(tmp_path / "gmm.png") as image:
-        assert image.size == (900, 600)

@@ -20,8 +20,8 @@ from playground.demos.spec import Spec
 from playground.document import files
 from playground.document.comparing import add_tile
 from playground.document.state import View
-from playground.engine.evaluation.judging import finish
 from playground.engine.evaluation.splits import k_fold
+from playground.engine.work import finish
 from playground.figure.panels import CANVAS
 from playground.runner.report import report
 from tests.support import document, drawing, mark

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit, QProgressDialog, QPushButton
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QProgressDialog, QPushButton
 
 from playground.document.state import Document, View
 from playground.figure.arrange import ELEMENTS
@@ -129,7 +129,7 @@ class User:
         holder = self.window.menuBar()
         for title in path:
             entry = next(a for a in holder.actions() if a.text().replace("&", "").startswith(title))
-            holder = entry.menu()
+            holder = QMenu.menuInAction(entry)  # with entry.menu(), old PySide deletes the menu
             if holder:
                 holder.aboutToShow.emit()
         entry.trigger()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from playground.data.reading import Reading, read
 from playground.data.reading.options import Progress, ReadOptions
+from playground.data.reading.workbooks import is_workbook
 from playground.engine.errors import InputError
 from playground.runner.apart import Apart
 
@@ -28,10 +29,10 @@ class BackgroundRead(Apart[Reading]):
 
 
 def _is_small(path: Path) -> bool:
-    """A workbook is compressed, so its size says little."""
+    """A workbook never is: it is compressed, and a damaged one can crash the library."""
     try:
         with path.open("rb") as file:
             start = file.read(QUICK_BYTES)
     except OSError:
         return True
-    return len(start) < (QUICK_BYTES // 10 if start.startswith(b"PK") else QUICK_BYTES)
+    return len(start) < QUICK_BYTES and not is_workbook(start)

@@ -44,7 +44,7 @@ def _refilled(menu: QMenu, fill: Callable[[QMenu], None]) -> QMenu:
     def refill() -> None:
         for old in menu.actions()[fixed:]:
             menu.removeAction(old)
-            if (made := old.menu() or old).parent() is menu:
+            if (made := QMenu.menuInAction(old) or old).parent() is menu:
                 made.deleteLater()
         fill(menu)
 

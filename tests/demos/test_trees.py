@@ -108,6 +108,7 @@ def test_the_tree_and_the_canvas_light_each_other_and_a_click_collapses(user):
     lit = [each for each in user.hover(user.at(0.5, -2)).panels["tree"].nodes if each.lit]
     assert lit[0].text.startswith("x2") and lit[-1].text.startswith("B")
     leaves = int(user.stat("leaves", "tree"))
+    user.hover(left, "tree")  # as a hand would, which ends the canvas's answer
     assert int(user.click(left, "tree").stat("leaves", "tree")) < leaves
     assert user.result()["model"]["tree"]["branches"][0]["stop"] == "hand"
 

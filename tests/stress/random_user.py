@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QInputDialog,
     QLineEdit,
+    QMenu,
     QMessageBox,
     QProgressDialog,
 )
@@ -49,7 +50,7 @@ class RandomUser:
     def __init__(self, user, seed):
         self.user, self.window, self.rng = user, user.window, random.Random(seed)
         self.log = []
-        self.replies = QTimer(interval=5)
+        self.replies = QTimer(self.window, interval=5)
         self.replies.timeout.connect(self.dismiss)
         self.replies.start()
         self.acts = {
@@ -66,6 +67,9 @@ class RandomUser:
         until = time.monotonic() + self.rng.choice((0, 0, 0.005, 0.03))
         QApplication.processEvents()
         wait(lambda: time.monotonic() >= until and not QApplication.activeModalWidget(), 300)
+        self.put_away()
+
+    def put_away(self):
         while popup := QApplication.activePopupWidget():
             popup.close()
         for other in (self.window.points_table, self.window.lessons.editor):
@@ -146,7 +150,7 @@ class RandomUser:
                 break
             entry = self.rng.choice(entries)
             path.append(entry.text())
-            below = entry.menu()
+            below = QMenu.menuInAction(entry)
             QTest.mouseClick(holder, LEFT, pos=holder.actionGeometry(entry).center())
             holder = below
         return path

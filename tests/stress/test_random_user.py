@@ -21,13 +21,15 @@ ROUND = 50
 
 
 @pytest.fixture
-def user(qapp, tmp_path, monkeypatch):
+def aimless(qapp, tmp_path, monkeypatch):
     """With a window and preferences of its own, as it leaves both in any state."""
     monkeypatch.setenv("PLAYGROUND_HOME", str(tmp_path))
     window = Window(document("svm", "moons:n=30"), View())
     window.resize(1440, 900)
     window.show()
-    yield User(window).settle()
+    yield (made := RandomUser(User(window).settle(), SEED))
+    made.replies.stop()
+    made.put_away()
     window.dark.setChecked(False)
     User(window).tidy()
     window.close()
@@ -59,8 +61,8 @@ def compare_with_the_command_line(user, path, capsys):
         assert user.result() == json.loads(printed)
 
 
-def test_aimless_use_never_faults_and_can_all_be_undone(user, tmp_path, capsys, monkeypatch):
-    controller, aimless = user.controller, RandomUser(user, SEED)
+def test_aimless_use_never_faults_and_can_all_be_undone(aimless, tmp_path, capsys, monkeypatch):
+    user, controller = aimless.user, aimless.user.controller
     faults, starts, visited = [], {controller.undo: user.document}, set()
     monkeypatch.setattr(sys, "excepthook", lambda *error: faults.extend(format_exception(*error)))
     for signal in (controller.panels_changed, controller.answer_changed):
@@ -91,6 +93,5 @@ def test_aimless_use_never_faults_and_can_all_be_undone(user, tmp_path, capsys, 
             print(f"Event {event}; see {tmp_path}", *aimless.log[-15:], sep="\n")
             raise
     wait(lambda: controller.settled)
-    aimless.replies.stop()
     print(f"{EVENTS:,} events in {len(visited)} demos")
     assert len(visited) >= min(EVENTS // 40, len(user.window.demos.items)) // 2

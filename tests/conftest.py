@@ -33,7 +33,7 @@ def user(shared_window, qtbot):
     """Drives the real window, with its worker. Start with `user.open(...)`."""
     from tests.driver import User
 
-    shared_window.showNormal()
+    qtbot.wait(0)  # the last test's resizes may still be on their way
     shared_window.resize(1440, 900)
     driver = User(shared_window)
     yield driver

@@ -194,7 +194,10 @@ class Filing(QObject):
         """The first recovered document takes this window, if it is unused; others get their own."""
 
         def title_of(content: bytes) -> str:
-            return files.loads(content, stand_in=True)[0].demo.title
+            try:
+                return files.loads(content)[0].demo.title
+            except files.NeedsPlugin as needed:
+                return needed.file
 
         def use(orphan: Recovery, saved: tuple[Document, View], _: bool) -> None:
             unused = self.path is None and not _holds_work(self.controller.document)

@@ -153,7 +153,12 @@ class Window(QMainWindow):
 
     def arrange(self) -> None:
         """Show what the folds, the text size and presenting ask for."""
-        working = not self.presenter.on
+        # Never large type with every part on show, which would push the window's edges out.
+        parts = self._show_parts, self._scale_text
+        for part in parts if self.presenter.on else parts[::-1]:
+            part(not self.presenter.on)
+
+    def _show_parts(self, working: bool) -> None:
         demos, small, right = (fold.isChecked() for fold in self.folds)
         self.demos.setVisible(working and demos)
         self.toolbar.setVisible(working)
@@ -165,6 +170,8 @@ class Window(QMainWindow):
         for button in self.slide.buttons:
             button.setVisible(working)
         self._row.setContentsMargins(12, 4 if working else 12, 12, 12)
+
+    def _scale_text(self, working: bool) -> None:
         scale = self.text_size / 100 * (1 if working else self.presenter.scale)
         scale = round(13 * scale) / 13  # type comes in whole pixels
         if scale != self._scale:

@@ -182,3 +182,11 @@ def test_the_tour_is_offered_until_it_is_answered(user):
     window.lessons.offer_tour()
     QApplication.processEvents()
     assert window.deck.lesson is None and not window.notice.isVisible()
+
+
+def test_the_window_gets_its_size_back_after_presenting(user):
+    window = user.open("svm").window
+    before = window.size(), user.view().pixels
+    assert user.key("F5").window.isFullScreen() and user.view().pixels != before[1]
+    user.key("Esc")
+    assert not window.isFullScreen() and (window.size(), user.view().pixels) == before

@@ -130,7 +130,6 @@ class KNNDemo(Demo[KNN, KNNModel]):
         """From fresh samples where the distribution is known, and else from subsets."""
         data, knn, rng = scene.data, scene.algorithm, scene.fit.rng("against n")
         truth = true_distribution(data.dataset)
-        notes: tuple[str, ...] = ()
         if isinstance(truth, ClassTruth) and knn.metric != "hamming":
             columns = [data.dataset.names.index(name) for name in data.features]
             X, y = truth.sample(2 * SIZES[-1], rng)
@@ -141,7 +140,6 @@ class KNNDemo(Demo[KNN, KNNModel]):
             X, y, queries = data.train.X, data.train.y, data.test.X[:MOST_SCORED]
             chances = np.eye(len(data.classes))[data.test.y[:MOST_SCORED]]
             sizes = np.unique(np.geomspace(min(10, len(X) // 2), len(X), 8).round().astype(int))
-            notes = ("The Bayes error of these points is unknown.",)
         else:
             raise InputError("Hold some points out, or generate points, to see this.")
         fixed_k, growing_k = np.zeros((2, len(sizes)))
@@ -162,7 +160,7 @@ class KNNDemo(Demo[KNN, KNNModel]):
             Lines("growing", curve(sizes, growing_k), "neutral", 1.5, label="k = √N"),
             Lines("fixed", curve(sizes, fixed_k), "accent", label=f"k = {knn.k}"),
         ]
-        yield Plot(marks, Axis("training points N", log=True), Axis("test error, %"), notes=notes)
+        yield Plot(marks, Axis("training points N", log=True), Axis("test error, %"))
 
     def report(self, scene: KNNScene) -> dict[str, Any]:
         return {"k": scene.model.search.k, "bayes_error": _bayes_error(scene)}

@@ -140,14 +140,15 @@ class LessonMenu(QMenu):
         except InputError as error:
             tell(self._window, "No slide was added.", str(error))
             return
-        self.edit()
+        self.edit().title.selectAll()
 
-    def edit(self) -> None:
+    def edit(self) -> LessonEditor:
         self.editor = self.editor or LessonEditor(self._window, self.deck, self.save)
         self.editor.show()
         self.editor.sync()
         self.editor.activateWindow()
         self.editor.title.setFocus()
+        return self.editor
 
     def _edited(self) -> None:
         self.modified = True

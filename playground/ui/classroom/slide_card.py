@@ -85,7 +85,7 @@ class SlideCard(Card):
             return
         found = deck.controller.panels.get(FACTS)
         facts = dict(found.stats if found else ())
-        self.place.setText(f"{deck.lesson.title}  ·  {deck.index + 1} of {len(deck.slides)}")
+        self.place.setText(f"{deck.lesson.title}, {deck.index + 1}\u00a0of\u00a0{len(deck.slides)}")
         answer = slide.answer if deck.answered else ""
         for words, text in zip(
             (self.title, self.text, self.question, self.answer),

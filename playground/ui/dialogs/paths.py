@@ -1,5 +1,6 @@
 """Asking for a file, starting from the folder that was used last."""
 
+import os
 from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
@@ -18,7 +19,8 @@ def _chosen(dialog: QFileDialog) -> Path | None:
     if not accepted:
         return None
     path = Path(dialog.selectedFiles()[0])
-    preferences().setValue("folder", str(path.parent))
+    if os.path.isdir(path.parent):
+        preferences().setValue("folder", str(path.parent))
     return path
 
 

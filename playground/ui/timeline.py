@@ -78,7 +78,7 @@ class Timeline(QWidget):
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._tray = QWidget()
         self.buttons = QHBoxLayout(self._tray)
-        self.buttons.setContentsMargins(0, 0, 0, 0)
+        self.buttons.setContentsMargins(8, 0, 0, 0)
         self.buttons.setSpacing(6)
 
         controls, words = self._rows = QHBoxLayout(), QHBoxLayout()

@@ -10,7 +10,7 @@ from playground.data.sources import load_builtin
 from playground.engine import Lasso, LeastSquares, Ridge
 from playground.engine.regression.lasso import lasso_path
 from playground.engine.regression.ridge import ridge_path
-from tests.support import points, result
+from tests.support import document, drawing, mark, points, result
 
 rng = np.random.default_rng(4)
 X = rng.normal(size=(50, 4)) @ rng.normal(size=(4, 4)) + 1
@@ -99,3 +99,10 @@ def test_dragging_the_cursor_shrinks_the_weights(user, demo):
     assert np.abs(after).sum() < 0.6 * np.abs(before).sum()
     assert (after == 0).any() == (demo == "lasso")
     assert "bmi" in user.hover(user.on("bars", 2, "coefficients"), "coefficients").sentence
+
+
+def test_the_bars_are_the_reported_coefficients_without_a_penalty_too():
+    seen = drawing(document("ridge", "sine:n=30", degree=6, penalty=0), panels=["coefficients"])
+    ends = mark(seen.panel("coefficients"), "bars").rects[:, ::2].sum(axis=1)
+    train = seen.scene.data.train
+    assert ends == pytest.approx(np.polyfit(train.X[:, 0], train.y, 6)[-2::-1])

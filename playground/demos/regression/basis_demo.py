@@ -19,6 +19,9 @@ class BasisDemo(Demo[A, M]):
     def terms(self, scene: Scene[A, M]) -> tuple[str, ...]:
         return scene.model.basis.names(scene.data.feature_names)
 
+    def bars(self, scene: Scene[A, M]) -> tuple[tuple[str, ...], Array]:
+        return self.terms(scene), scene.model.weights[1:]
+
     def why(self, scene: Scene[A, M], xy: Array) -> Answer:
         answer, weights = super().why(scene, xy), scene.model.weights
         parts = scene.model.basis.features(scene.data.along(xy[:1]))[0] * weights[1:]
@@ -28,8 +31,8 @@ class BasisDemo(Demo[A, M]):
     def hover(self, scene: Scene[A, M], key: str, index: int) -> Answer:
         if key != "bars":
             return super().hover(scene, key, index)
-        weight = number(scene.model.weights[index + 1])
-        return Answer(f"The weight of {self.terms(scene)[index]} is {weight}.")
+        names, weights = self.bars(scene)
+        return Answer(f"The weight of {names[index]} is {number(weights[index])}.")
 
     def report(self, scene: Scene[A, M]) -> dict[str, Any]:
         weights = own_units(scene.data, scene.model.basis, scene.model.weights)

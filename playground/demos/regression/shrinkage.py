@@ -72,10 +72,14 @@ class ShrinkageDemo(BasisDemo[A, M]):
         stats = (("λ", number(scene.algorithm.penalty)),)
         return Plot(marks, across, Axis("weight", (-reach, reach)), stats=stats)
 
+    def bars(self, scene: Scene[A, M]) -> tuple[tuple[str, ...], Array]:
+        """Of the plain powers, which the penalty is on, even if λ = 0 was solved with others."""
+        return own_terms(scene.data, scene.model.basis), scene.model.coefficients
+
     @panel("Weights")
     def coefficients(self, scene: Scene[A, M]) -> Panel:
-        weights = scene.model.weights[1:]
-        return coefficient_bars(self.terms(scene), weights, scene.size, np.arange(len(weights)))
+        names, weights = self.bars(scene)
+        return coefficient_bars(names, weights, scene.size, np.arange(len(weights)))
 
     @panel("Error against λ")
     def errors(self, scene: Scene[A, M]) -> Panel:

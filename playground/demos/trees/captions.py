@@ -96,7 +96,7 @@ def _summary(scene: TreeScene) -> str:
         return f"Done: the root is the only leaf, as {words.STOPS[root.stop]}."
     stops = Counter(node.stop for node in leaves)
     pure = stops.pop("pure", 0)
-    text = f"Done: a depth of {depth} and {_leaves(len(leaves))}"
+    text = f"Done at depth {depth}, with {_leaves(len(leaves))}"
     if classes_of(scene) is None:
         left = sum(node.impurity * node.size for node in leaves) / (root.impurity * root.size)
         text += f", which leave {percent(left)} of the variance."

@@ -108,7 +108,7 @@ class NeuralRegression(DenseTraining[NetworkRegressor]):
     """One linear output unit, and the mean squared error."""
 
     layers: tuple[float, ...] = setting(
-        (6.0,), "Hidden layers", "The number of units in each, such as 8, 8.",
+        (6.0,), "Units in each hidden layer", "For two layers of 8, type 8, 8.",
         kind="numbers", min=1, max=MOST_UNITS,
     )  # fmt: skip
 

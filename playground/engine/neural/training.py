@@ -75,7 +75,7 @@ class DenseTraining(Algorithm[M]):
     """The settings and the loop that the classifier and the regressor share."""
 
     layers: tuple[float, ...] = setting(
-        (8.0, 8.0), "Hidden layers", "The number of units in each, such as 8, 8.",
+        (8.0, 8.0), "Units in each hidden layer", "For two layers of 8, type 8, 8.",
         kind="numbers", min=1, max=MOST_UNITS,
     )  # fmt: skip
     activation: str = setting(

@@ -26,7 +26,7 @@ class Axes:
         left, bottom = frame.left - 0.5, frame.top + view.height + 0.5
         size, gap = (12, 70) if self._large else (11, 42)
         across, x_name = ticks(self._x, view.x0, view.x1, int(view.width / gap))
-        up, y_name = ticks(self._y, view.y0, view.y1, int(view.height / (0.62 * gap)))
+        up, y_name = ticks(self._y, view.y0, view.y1, min(10, int(view.height / (0.62 * gap))))
         lines = [
             QLineF(left, frame.top, left, bottom),
             QLineF(left, bottom, left + view.width, bottom),

@@ -15,7 +15,7 @@ from playground.engine.base import Array
 SLOTS = 20
 SHAPES = ("circle", "triangle", "square", "diamond", "wedge", "plus", "pentagon", "star", "hexagon")
 # Curves of a score have the same colors in every demo.
-SCORE_COLORS = {"train": "muted", "test": "accent"}
+SCORE_COLORS = {"train": "neutral", "test": "accent"}
 
 
 def class_color(slot: int) -> str:

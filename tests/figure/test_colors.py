@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from playground.figure.colors import SLOTS, THEMES, class_shape
+from playground.figure.colors import SCORE_COLORS, SLOTS, THEMES, class_shape
 
 # Machado, Oliveira and Fernandes (2009), at full severity. They act on linear RGB.
 SIGHTS = {
@@ -75,3 +75,8 @@ def test_text_has_the_contrast_that_wcag_asks_for(theme):
 def test_neighboring_classes_differ_in_gray_when_printed():
     lightness = lab(THEMES["print"].palette[:5], "typical")[:, 0]
     assert np.abs(np.diff(lightness)).min() > 15
+
+
+def test_training_and_held_out_curves_differ_in_gray_when_printed():
+    colors = np.array([THEMES["print"].rgb(role) for role in SCORE_COLORS.values()])
+    assert np.ptp(lab(colors, "typical")[:, 0]) > 25

@@ -21,6 +21,7 @@ from playground.engine.base import Array
 from playground.engine.errors import InputError
 from playground.engine.neural.training import DenseTraining, NetworkModel
 from playground.engine.settings import Settings, setting, settings_of
+from playground.figure.colors import SCORE_COLORS
 from playground.figure.edits import ClearInterventions, Edit, Intervention, NewSeed, SetSettings
 from playground.figure.marks import Lines, Mark, Points, Rect, Rule, curve
 from playground.figure.panels import CANVAS, Answer, Axis, Button, Panel, Plot
@@ -197,11 +198,11 @@ class DenseDemo(Demo[A, M]):
             models = dict(scene.history.sample(most)) | {scene.step: now}
             return np.array([(model.epoch, value(model)) for _, model in sorted(models.items())])
 
-        curves = {"train": (series(lambda model: model.loss, 400), now.loss, "muted")}
+        curves = {"train": (series(lambda model: model.loss, 400), now.loss, SCORE_COLORS["train"])}
         if len(test):
             most = int(np.clip(CURVE_WORK / (len(test) * now.network.size), 8, 80))
             held_out = series(lambda model: self.test_loss(scene, model), most)
-            curves["test"] = (held_out, self.test_loss(scene, now), "accent")
+            curves["test"] = (held_out, self.test_loss(scene, now), SCORE_COLORS["test"])
         marks: list[Mark] = [Rule("now", x=now.epoch, color="faint", dash="solid")]
         for step in scene.fit.memos.get("intervened", {}):
             if step < len(scene.history):

@@ -61,6 +61,7 @@ class Controller(QObject):
         self._pinned: int | None = None  # the step shown while a handle intervenes
         self._serial = self._sight_serial = self._query_serial = self._framed_serial = 0
         self._sent_revision = -1
+        self._drawn_demo = ""  # the demo that `figure` is of
         self._resume_at: int | None = None
         self._query: tuple[str, Array | None, int | None] | None = None
         self.link = Link(self, setup)
@@ -80,6 +81,11 @@ class Controller(QObject):
     def answers_hand(self) -> bool:
         """Whether the newest figure is for a gesture that is under way, as it now stands."""
         return (self.undo.in_gesture or self._moving) and self.drawn_revision == self.revision
+
+    @property
+    def shows_other_demo(self) -> bool:
+        """Until a new demo's first figure comes, the last one's handles and buttons are on show."""
+        return self._drawn_demo != self.document.spec.demo
 
     # Changing the document
 
@@ -296,7 +302,7 @@ class Controller(QObject):
 
     def _drawn(self, reply: messages.Drawn) -> None:
         figure = self.figure = reply.figure
-        self.drawn_revision = reply.revision
+        self.drawn_revision, self._drawn_demo = reply.revision, self.document.spec.demo
         self.panels.update(figure.panels)
         if figure.steps or figure.error:
             self.steps = figure.steps

@@ -47,7 +47,8 @@ class Control(QWidget):
     def labeled(self, *widgets: QWidget) -> None:
         row = QHBoxLayout()
         row.setSpacing(2)
-        row.addWidget(label(self.declared.label))
+        row.addWidget(name := label(self.declared.label))
+        name.setObjectName("short" if len(name.text()) < 7 else "")  # so that lists line up
         row.addStretch(0 if widgets and isinstance(widgets[0], QComboBox) else 1)
         row.addSpacing(6)
         for widget in widgets:

@@ -65,8 +65,8 @@ def make_menus(window: "Window") -> None:
                 submenu.addAction(literal(demo.title), partial(controller.change, choose))
 
     def list_buttons(menu: QMenu) -> None:
-        for index, button in enumerate(controller.figure.buttons):
-            menu.addAction(literal(button.label), partial(timeline.press, index))
+        for button in controller.figure.buttons:
+            menu.addAction(literal(button.label), partial(timeline.press, button.label))
 
     def list_panels(menu: QMenu) -> None:
         for view in window.stage.views.values():

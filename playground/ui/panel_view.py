@@ -119,6 +119,8 @@ class PanelView(Picture):
         x, y = self.place(event)
         left = event.button() == Qt.MouseButton.LeftButton
         grabbed, hit = self._handle(event), element_at(self.plot, self.frame, x, y)
+        if self.controller.shows_other_demo:
+            grabbed = hit = None
         clickable = not self.plot.of_data or self._tools.yields_to_handles
         if left and self.tile is not None and not self.frame.contains(x, y):
             self.controller.apply(ChooseTile(self.tile))

@@ -220,15 +220,18 @@ class Timeline(QWidget):
         if (labels := [button.label for button in figure.buttons]) != self._labels:
             self._labels = labels
             clear_layout(self.buttons)
-            for index, button in enumerate(figure.buttons):
-                made = push_button(button.label, button.help, partial(self.press, index))
+            for button in figure.buttons:
+                made = push_button(button.label, button.help, partial(self.press, button.label))
                 self.buttons.addWidget(made)
             tab_after(self.slider, self._tray)
             self._make_room()
         self._show_words()
 
-    def press(self, index: int) -> None:
-        self.controller.apply(self.controller.figure.buttons[index].edit)
+    def press(self, label: str) -> None:
+        """A button may be of a figure that has just been replaced."""
+        for button in self.controller.figure.buttons:
+            if button.label == label and not self.controller.shows_other_demo:
+                self.controller.apply(button.edit)
 
     def _complain(self, problem: str) -> None:
         self._problem = problem

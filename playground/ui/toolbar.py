@@ -122,7 +122,8 @@ class Toolbar(QWidget):
 
     def _list_button(self, current: QAction) -> QToolButton:
         button = QToolButton()
-        button.setText(f"{current.text()} …")
+        button.setText(current.text())
+        button.setObjectName("list")
         button.setIcon(current.icon())
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         button.setToolTip("Choose the class to draw")

@@ -198,3 +198,15 @@ def test_every_control_has_a_name(user):
         for control in window.centralWidget().findChildren(kind):
             named = control.accessibleName() or (kind is QAbstractButton and control.text())
             assert named or not control.isVisible(), control
+
+
+def test_the_last_demo_s_buttons_and_handles_do_nothing_to_the_next(user):
+    demos, timeline = user.window.demos, user.window.stage.timeline
+    tails = user.open("coin").window.stage.timeline.buttons.itemAt(1).widget()
+    demos.tree.itemActivated.emit(demos.items["least-squares"], 0)
+    chosen = user.document
+    QTest.mouseClick(tails, LEFT)
+    assert user.settle().document is chosen and not timeline.caption.property("tone")
+    center = user.open("kmeans").click(user.at(-3, 2)).on("centers")
+    demos.tree.itemActivated.emit(demos.items["dbscan"], 0)
+    assert not user.drag(center, center + 30).document.spec.interventions

@@ -19,6 +19,7 @@ from playground.ui.style import Card, set_icon, text_scale
 from playground.ui.timeline import Timeline
 from playground.ui.tools import CanvasTools
 
+NEVER_QUICK = 30_000  # points, past which no fit comes back within a frame
 FRAME_MS = 20
 
 
@@ -131,7 +132,8 @@ class Stage(QWidget):
         """A quick fit brings the moved points with it. Only a slow one needs a frame before it."""
         self._arrange()
         if not self._overdue.isActive():
-            self._overdue.start()
+            data = self.controller.document.dataset
+            self._overdue.start(0 if data is not None and len(data) > NEVER_QUICK else FRAME_MS)
 
     def _arrange(self) -> None:
         document, view = self.controller.document, self.controller.view

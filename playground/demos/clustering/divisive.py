@@ -1,9 +1,25 @@
 """Divisive clustering: one split at a time, from the top of the dendrogram down."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from playground.data.streams import stream
 from playground.demos.clustering.hierarchy import HierarchyDemo, TreeScene, two_parts
 from playground.demos.declare import Equivalent, Example, Explanation
+from playground.demos.scene import Fit
+from playground.engine.base import training_rows
 from playground.engine.clustering.divisive import Divisive
+from playground.engine.clustering.hierarchy import Hierarchy, Tree
 from playground.figure.text import count, number
+
+
+@lru_cache(maxsize=1)
+def _tree(algorithm: Divisive, values: bytes, shape: tuple[int, ...], seed: int) -> Tree:
+    """The last tree is kept, so that moving the cut does not grow it again."""
+    return algorithm.tree(training_rows(np.frombuffer(values).reshape(shape)), stream(seed, "fit"))
 
 
 class DivisiveDemo(HierarchyDemo[Divisive]):
@@ -24,6 +40,14 @@ class DivisiveDemo(HierarchyDemo[Divisive]):
             "Split by 2-means. The heights become sums of squares.",
         ),
     )
+
+    def run(
+        self, fit: Fit[Divisive], algorithm: Divisive, start: Hierarchy | None
+    ) -> Iterator[Hierarchy]:
+        X = fit.data.train.X
+        return algorithm.steps_through(
+            _tree(replace(algorithm, k=1), X.tobytes(), X.shape, fit.seed)
+        )
 
     def height_name(self, scene: TreeScene) -> str:
         return "diameter" if scene.algorithm.method == "splinter" else "WSS"

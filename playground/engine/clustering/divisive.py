@@ -62,7 +62,9 @@ class Divisive(Algorithm[Hierarchy]):
     max_points = 5000
 
     def steps(self, X: ArrayLike, y: Any = None, rng: Rng | None = None) -> Iterator[Hierarchy]:
-        tree = self.tree(training_rows(X), seeded(rng))
+        return self.steps_through(self.tree(training_rows(X), seeded(rng)))
+
+    def steps_through(self, tree: Tree) -> Iterator[Hierarchy]:
         notes: tuple[str, ...] = ()
         if len(tree) < self.k:
             notes = (f"k is {len(tree)} instead of {self.k}: there are no more distinct points.",)

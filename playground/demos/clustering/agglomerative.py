@@ -1,14 +1,13 @@
 """Agglomerative clustering: one merge at a time, of points or of a distance matrix's rows."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from playground.data.distance_matrix import DistanceMatrix
 from playground.demos.clustering.hierarchy import HierarchyDemo, TreeScene, two_parts
+from playground.demos.clustering.last_tree import LastTree
 from playground.demos.declare import Equivalent, Example, Explanation
 from playground.demos.kinds.canvas import data_points
 from playground.demos.kinds.cluster_colors import cluster_slots
@@ -18,7 +17,8 @@ from playground.demos.projection.maps import map_pixel, map_plot, map_window, na
 from playground.demos.scene import Fit
 from playground.engine.base import Array
 from playground.engine.clustering.agglomerative import ON_SQUARES, Agglomerative
-from playground.engine.clustering.hierarchy import Hierarchy, Tree
+from playground.engine.clustering.hierarchy import Hierarchy
+from playground.engine.clustering.regrowing import Merged
 from playground.engine.projection.scaling import classical_scaling
 from playground.figure.marks import Mark, Points, Segments
 from playground.figure.panels import CANVAS, Panel
@@ -32,12 +32,7 @@ MEASURES = {
     "ward": "Ward’s height, √(2 × the rise in WSS), is {}",
 }
 MOST_PAIRS = 60  # that average linkage draws
-
-
-@lru_cache(maxsize=1)
-def _tree(algorithm: Agglomerative, values: bytes, shape: tuple[int, ...]) -> Tree:
-    """The last tree is kept, so that moving the cut does not grow it again."""
-    return algorithm.tree(np.frombuffer(values).reshape(shape))
+LAST = LastTree(lambda algorithm, X, rng: Merged(algorithm, X, algorithm.tree(X)))
 
 
 class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
@@ -65,8 +60,7 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
     ) -> Iterator[Hierarchy]:
         if isinstance(fit.input, DistanceMatrix):
             return algorithm.steps_through(algorithm.tree_of_distances(fit.input.values))
-        X = fit.data.train.X
-        return algorithm.steps_through(_tree(replace(algorithm, k=1), X.tobytes(), X.shape), start)
+        return algorithm.steps_through(LAST.of(fit, algorithm, dragging=start is not None), start)
 
     def height_name(self, scene: TreeScene) -> str:
         linkage = scene.algorithm.linkage

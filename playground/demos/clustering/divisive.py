@@ -1,25 +1,17 @@
 """Divisive clustering: one split at a time, from the top of the dendrogram down."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import lru_cache
 
-import numpy as np
-
-from playground.data.streams import stream
 from playground.demos.clustering.hierarchy import HierarchyDemo, TreeScene, two_parts
+from playground.demos.clustering.last_tree import LastTree
 from playground.demos.declare import Equivalent, Example, Explanation
 from playground.demos.scene import Fit
-from playground.engine.base import training_rows
 from playground.engine.clustering.divisive import Divisive
-from playground.engine.clustering.hierarchy import Hierarchy, Tree
+from playground.engine.clustering.hierarchy import Hierarchy
+from playground.engine.clustering.regrowing import Divided
 from playground.figure.text import count, number
 
-
-@lru_cache(maxsize=1)
-def _tree(algorithm: Divisive, values: bytes, shape: tuple[int, ...], seed: int) -> Tree:
-    """The last tree is kept, so that moving the cut does not grow it again."""
-    return algorithm.tree(training_rows(np.frombuffer(values).reshape(shape)), stream(seed, "fit"))
+LAST = LastTree(lambda algorithm, X, rng: Divided(algorithm, X, algorithm.tree(X, rng)))
 
 
 class DivisiveDemo(HierarchyDemo[Divisive]):
@@ -44,10 +36,7 @@ class DivisiveDemo(HierarchyDemo[Divisive]):
     def run(
         self, fit: Fit[Divisive], algorithm: Divisive, start: Hierarchy | None
     ) -> Iterator[Hierarchy]:
-        X = fit.data.train.X
-        return algorithm.steps_through(
-            _tree(replace(algorithm, k=1), X.tobytes(), X.shape, fit.seed)
-        )
+        return algorithm.steps_through(LAST.of(fit, algorithm, dragging=start is not None), start)
 
     def height_name(self, scene: TreeScene) -> str:
         return "diameter" if scene.algorithm.method == "splinter" else "WSS"

@@ -39,10 +39,10 @@ def merged_distances(
 class _Clusters:
     """The distances between the present clusters. Each lives in the row of one of its points."""
 
-    def __init__(self, D: Array, linkage: str) -> None:
+    def __init__(self, D: Array, sizes: Array, linkage: str) -> None:
         np.fill_diagonal(D, np.inf)
         self.D, self.linkage = D, linkage
-        self.sizes, self.gone = np.ones(len(D)), np.zeros(len(D))
+        self.sizes, self.gone = sizes.astype(float), np.zeros(len(D))
         self.points = np.arange(len(D))  # the point that names each row
         self.merges: list[tuple[int, int, float]] = []
 
@@ -201,12 +201,20 @@ class Agglomerative(Algorithm[Hierarchy]):
         return self._tree(np.array(D, dtype=float, order="C"))
 
     def _tree(self, D: Array) -> Tree:
-        squares = self.linkage in ON_SQUARES
-        clusters = _Clusters(np.square(D, out=D) if squares else D, self.linkage)
+        D = np.square(D, out=D) if self.linkage in ON_SQUARES else D
+        merges = self.merges(D, np.ones(len(D)))
+        return Tree.of_merges(merges[:, :2].astype(int), merges[:, 2])
+
+    def merges(self, D: Array, sizes: Array) -> Array:
+        """A row (a, b, height) for each merge of clusters of these sizes.
+
+        D holds their distances, squared for centroid and Ward, and is overwritten.
+        """
         merge = _merge_closest_first if self.linkage == "centroid" else _merge_along_chains
-        merges = merge(clusters)
-        heights = np.sqrt(np.maximum(merges[:, 2], 0)) if squares else merges[:, 2]
-        return Tree.of_merges(merges[:, :2].astype(int), heights)
+        merges = merge(_Clusters(D, sizes, self.linkage))
+        if self.linkage in ON_SQUARES:
+            merges[:, 2] = np.sqrt(np.maximum(merges[:, 2], 0))
+        return merges
 
 
 def _directions(X: Array) -> Array:

@@ -1,6 +1,6 @@
 """Divisive clustering: start with one cluster, and keep splitting the loosest in two."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,26 +59,37 @@ class Divisive(Algorithm[Hierarchy]):
     )  # fmt: skip
 
     task = Task.CLUSTER
+    takes_start = True
     max_points = 5000
 
-    def steps(self, X: ArrayLike, y: Any = None, rng: Rng | None = None) -> Iterator[Hierarchy]:
-        return self.steps_through(self.tree(training_rows(X), seeded(rng)))
+    def steps(
+        self, X: ArrayLike, y: Any = None, rng: Rng | None = None, start: Hierarchy | None = None
+    ) -> Iterator[Hierarchy]:
+        return self.steps_through(self.tree(training_rows(X), seeded(rng)), start)
 
-    def steps_through(self, tree: Tree) -> Iterator[Hierarchy]:
+    def steps_through(self, tree: Tree, start: Hierarchy | None = None) -> Iterator[Hierarchy]:
+        """With `start`, from as many clusters as that has, on this tree."""
         notes: tuple[str, ...] = ()
         if len(tree) < self.k:
             notes = (f"k is {len(tree)} instead of {self.k}: there are no more distinct points.",)
-        for clusters in range(1, min(self.k, len(tree)) + 1):
+        last = min(self.k, len(tree))
+        for clusters in range(min(last, start.clusters) if start else 1, last + 1):
             yield Hierarchy(tree=tree, clusters=clusters, notes=notes)
 
-    def tree(self, X: Array, rng: Rng) -> Tree:
-        """A split's height is the looseness of the cluster that it splits."""
+    def tree(
+        self, X: Array, rng: Rng, known_split: Callable[[Array], Array | None] = lambda rows: None
+    ) -> Tree:
+        """A split's height is the looseness of the cluster that it splits.
+
+        `known_split` may say which of a cluster's rows leave, and so save the search.
+        """
         labels = np.zeros(len(X), dtype=int)
         parents, heights, looseness = [0], [0.0], [self._looseness(X)]
         while len(parents) < LEAVES and max(looseness) > 0:
             loosest = first_lowest(-np.array(looseness))
             rows = np.flatnonzero(labels == loosest)
-            leaving = self._split(X[rows], rng)
+            if (leaving := known_split(rows)) is None:
+                leaving = self._split(X[rows], rng)
             leaving = leaving if 2 * leaving.sum() <= len(rows) else ~leaving
             labels[rows[leaving]] = len(parents)
             parents.append(loosest)

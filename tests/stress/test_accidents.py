@@ -43,13 +43,14 @@ def in_another_window(code, path, **variables):
 
 
 def test_a_worker_killed_in_a_fit_is_replaced_and_the_result_is_the_same(user):
-    controller = user.open("neural-network", "spirals", epochs=1).controller
-    controller.set_setting("epochs", 1500)
+    controller = user.open("neural-network", "spirals", epochs=1, patience=None).controller
+    controller.set_setting("epochs", 4000)
     wait(lambda: user.figure.steps > 2)
     assert not user.figure.finished
     os.kill(pid := controller.link.process.pid, 9)
     wait(lambda: controller.link.process.pid != pid)
-    assert user.settle().result() == result("neural-network", "spirals", epochs=1500)
+    undisturbed = result("neural-network", "spirals", epochs=4000, patience=None)
+    assert user.settle().result() == undisturbed
 
 
 @posix

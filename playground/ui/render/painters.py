@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from playground.engine.base import Array
 from playground.figure import marks
@@ -20,6 +20,7 @@ from playground.ui.render.surface import Paint, Surface, groups
 
 SMALLEST_TEXT = 8
 PIECE = 150  # vertices
+MOST_PIECES = 100
 
 
 def _path(pixels: Array) -> QPainterPath:
@@ -38,17 +39,28 @@ def _vertices(xy: Array, surface: Surface) -> Array:
     return np.asarray(pixels[np.append(True, (cells[1:] != cells[:-1]).any(axis=1))])
 
 
+def _stroke(color: QColor, width: float, dash: str, surface: Surface) -> QPen:
+    """Qt strokes a line of one device pixel many times faster than a wider one. So on a dense
+    screen a faint line is drawn that thin and darker, which is the same ink to the eye."""
+    ink = color.alphaF() * width * surface.scale
+    if surface.vector or surface.scale <= 1 or dash != "solid" or width > 1 or ink > 1:
+        return pen(color, width, dash)
+    darker = QColor(color)
+    darker.setAlphaF(ink)
+    return pen(darker, 0.999 / surface.scale)
+
+
 def _lines(mark: marks.Lines, surface: Surface) -> Paint:
     pixels = _vertices(mark.xy, surface)
-    stroke = pen(surface.color(mark.color, mark.alpha), mark.width, mark.dash)
+    stroke = _stroke(surface.color(mark.color, mark.alpha), mark.width, mark.dash, surface)
     # Qt's stroker slows down badly on a long, winding path, so the screen gets short pieces.
-    if surface.vector or len(pixels) <= PIECE or mark.width * surface.scale <= 1:
+    if surface.vector or stroke.widthF() * surface.scale <= 1:
         pieces = [pixels]
     elif mark.dash == "solid" and mark.alpha == 1:
         pieces = [pixels[max(0, at - 2) : at + PIECE] for at in range(0, len(pixels), PIECE)]
     else:  # an overlap would show, so cut only where the line is broken anyway
         breaks = np.flatnonzero(np.isnan(pixels[:, 0]))
-        pieces = np.split(pixels, breaks[np.diff(breaks // PIECE, prepend=0) > 0])
+        pieces = np.split(pixels, breaks[:: 1 + len(breaks) // MOST_PIECES])
     paths = list(map(_path, pieces))
 
     def paint(painter: QPainter) -> None:
@@ -77,7 +89,7 @@ def _segments(mark: marks.Segments, surface: Surface) -> Paint:
         lines = PrimitiveArray(QLineF, 4)
         lines.resize(len(group))
         lines.ndarray()[:] = np.hstack([start[group], tips])
-        batches.append((pen(color, width, mark.dash), lines))
+        batches.append((_stroke(color, width, mark.dash, surface), lines))
 
     def paint(painter: QPainter) -> None:
         for stroke, lines in batches:

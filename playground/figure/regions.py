@@ -66,6 +66,18 @@ class Field:
         level = _runs(self.labels[1:] != self.labels[:-1])[:, ::-1]
         return np.asarray(np.vstack([upright, level]) * self._spacing + [self.xs[0], self.ys[0]])
 
+    def pin(self, places: Array, expected: Array, decide: Decide) -> None:
+        """Where a point's pixel lacks its expected class, give the pixel the class at that point.
+
+        A border can pass between a point and its pixel's center, and an island can be tiny.
+        """
+        nodes = np.rint((places - [self.xs[0], self.ys[0]]) / self._spacing)
+        seen = np.flatnonzero(((nodes >= 0) & (nodes < self.labels.shape[::-1])).all(axis=1))
+        column, row = nodes[seen].astype(int).T
+        odd = self.labels[row, column] != expected[seen]
+        if odd.any():
+            self.labels[row[odd], column[odd]] = decide(places[seen[odd]])[0]
+
     @property
     def _spacing(self) -> Array:
         sizes = [len(self.xs) - 1, len(self.ys) - 1]
@@ -134,11 +146,10 @@ def trace(decide: Decide, view: Viewport, anchors: Array, preview: bool) -> Fiel
         if len(rows):
             found, lead = decide(np.column_stack([xs[columns * stride], ys[rows * stride]]))
             labels[rows, columns], leads[rows, columns] = found, np.minimum(lead, 4)
-    if not preview and len(nodes):
-        # An island smaller than a pixel still shows, in the pixel that holds its point.
-        column, row = np.rint((anchors[seen] - [xs[0], ys[0]]) / (view.pixel * spacing)).T
-        labels[row.astype(int), column.astype(int)] = anchor_labels
-    return Field(xs[::stride], ys[::stride], labels, leads)
+    field = Field(xs[::stride], ys[::stride], labels, leads)
+    if not preview:
+        field.pin(anchors[seen], anchor_labels, decide)
+    return field
 
 
 def _widened(marked: Array) -> Array:

@@ -171,6 +171,8 @@ def test_the_picture_and_the_why_agree_with_the_prediction(demo):
     xy = pixels * view.pixel + (view.x0, view.y0)
     predicted = scene.predictor.predict(scene.data.to_model(xy))
     assert np.mean(regions.class_at(xy) == predicted) >= 0.999
+    train = scene.data.train
+    assert np.array_equal(regions.class_at(train.xy), scene.predictor.predict(train.X))
     assert np.array_equal(decision(scene)(scene.data.to_model(xy)).labels, predicted)
     for place, label in zip(xy[:5], predicted, strict=False):
         sentence = ask(seen, Query("why", place, serial=0)).sentence

@@ -26,12 +26,6 @@ RATES = {"precision": "precision", "recall": "recall", "specificity": "specifici
 def class_field(scene: AnyScene) -> Field:
     """The predicted class and its lead at every pixel of the canvas."""
     data, decide = scene.data, decision(scene)
-    xs, ys = pixel_centers(scene.view, pixel_spacing(scene.view, scene.preview))
-    scores = scene.demo.grid_scores(scene, xs, ys)
-    if scores is not None:
-        found, shape = decide.of_scores(scores.reshape(-1, scores.shape[2])), scores.shape[:2]
-        labels, leads = found.labels.astype(np.uint8), found.leads.astype(np.float32)
-        return Field(xs, ys, labels.reshape(shape), leads.reshape(shape))
 
     def at(xy: Array) -> tuple[Array, Array]:
         if len(xy) <= 20_000:
@@ -40,7 +34,16 @@ def class_field(scene: AnyScene) -> Field:
         blocks = [decide(data.to_model(xy[i : i + 20_000])) for i in range(0, len(xy), 20_000)]
         return np.concatenate([b.labels for b in blocks]), np.concatenate([b.leads for b in blocks])
 
-    return trace(at, scene.view, data.train.xy, scene.preview)
+    xs, ys = pixel_centers(scene.view, pixel_spacing(scene.view, scene.preview))
+    scores = scene.demo.grid_scores(scene, xs, ys)
+    if scores is None:
+        return trace(at, scene.view, data.train.xy, scene.preview)
+    found, shape = decide.of_scores(scores.reshape(-1, scores.shape[2])), scores.shape[:2]
+    labels, leads = found.labels.astype(np.uint8), found.leads.astype(np.float32)
+    field = Field(xs, ys, labels.reshape(shape), leads.reshape(shape))
+    if not scene.preview:
+        field.pin(data.train.xy, verdicts(scene, data.train).labels, at)
+    return field
 
 
 def class_boundary(scene: AnyScene, field: Field) -> Array:

@@ -22,7 +22,7 @@ class Presenter(QObject):
         super().__init__(window)
         self._window, deck = window, window.deck
         self._start: Slide | None = None  # what R goes back to without a lesson
-        self._state = window.windowState()
+        self._state, self._size = window.windowState(), window.size()
         self.curtain = QWidget(window)
         self.curtain.setStyleSheet("background: black")
         self.curtain.setCursor(Qt.CursorShape.BlankCursor)
@@ -61,13 +61,19 @@ class Presenter(QObject):
         # Not hidden, which would turn its shortcuts off.
         window.menuBar().setMaximumHeight(0 if on else UNLIMITED)
         if on:
-            self._state = window.windowState()
+            self._state, self._size = window.windowState(), window.size()
             window.installEventFilter(self)
+            window.arrange()
+            window.setWindowState(Qt.WindowState.WindowFullScreen)
         else:
             window.removeEventFilter(self)
+            # On a screen too narrow for every part, showing them resizes the window. So the
+            # state goes back before that, and the size after it.
+            window.setWindowState(self._state)
+            window.arrange()
+            if self._state == Qt.WindowState.WindowNoState:
+                window.resize(self._size)
         self._sync()
-        window.arrange()
-        window.setWindowState(Qt.WindowState.WindowFullScreen if on else self._state)
         window.stage.canvas.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

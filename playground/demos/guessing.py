@@ -111,6 +111,8 @@ def hidden_canvas(scene: AnyScene, strokes: Strokes) -> tuple[Plot, str]:
 
 def verdict(scene: AnyScene, strokes: Strokes) -> tuple[Stats, str]:
     rows, name = judged(scene)
+    if not len(rows):
+        return (), "Add some points to score the guess on."
     points = count(len(rows), "held-out point" if name == "test" else "training point")
     classifies = scene.task is Task.CLASSIFY
     guess, model = (percent(s) if classifies else number(s) for s in scores(scene, strokes))

@@ -136,6 +136,13 @@ def test_a_guessed_curve_is_scored_by_its_rmse(user):
     assert float(user.stat("guess")) == pytest.approx(np.sqrt((1 + 9) / 2), abs=0.02)
 
 
+def test_a_guess_whose_points_are_cleared_asks_for_some(user):
+    user.open("gaussian-process", "sine:n=20").key("G")
+    user.drag(user.at(-1, 0), user.at(1, 0.5)).key("PgDown").key("Ctrl+Backspace")
+    assert user.document.guess.strokes and not len(user.data)
+    assert user.caption == "Add some points to score the guess on." and not user.panel().stats
+
+
 def test_a_lecturer_makes_a_lesson_and_a_student_opens_it(user, tmp_path):
     menu, path = user.window.lessons, tmp_path / "mine.lesson"
     for demo in ("knn", "cart", "coin"):

@@ -190,6 +190,8 @@ def ask(drawing: Drawing | None, query: Query) -> Answer:
     if drawing is None or drawing.error or drawing.document.hidden:
         return Answer()
     scene, demo = drawing.scene, drawing.run.demo
+    if query.key == CANVAS and drawing.run.problem is None:
+        return Answer()  # it was asked of points that another kind of input has replaced
     try:
         if query.key == CANVAS:
             xy = _place_of(scene.data, query.element) if query.xy is None else query.xy

@@ -208,3 +208,17 @@ def test_a_warm_start_and_a_preview_draw(demo):
         assert seen.panel(key).title
     canvas = seen.figure().panels[CANVAS]
     assert not isinstance(canvas, Plot) or canvas.marks
+
+
+@pytest.mark.parametrize("demo", ALL)
+def test_a_query_left_over_from_an_earlier_picture_is_no_fault(demo):
+    doc = document(demo, "us-cities" if demo == "mds" else None)
+    run = Run(doc)
+    run.advance(0)
+    sizes = {CANVAS: (240, 180)} | dict.fromkeys(doc.demo.panels(doc.task), (280, 200))
+    seen, gone = Drawing(run, doc, Sight(sizes)), 10**7
+    panels = [*seen.figure().panels.values(), *map(seen.panel, seen.keys(slow=False))]
+    keys = {m.key for panel in panels for m in getattr(panel, "marks", ()) if m.hover}
+    queries = [Query(key, None, gone, serial=0) for key in (*keys, *sizes)]
+    queries += [Query(key, np.zeros(2), gone, serial=0) for key in (CANVAS, "why")]
+    assert [q.key for q in queries if "has a fault" in ask(seen, q).sentence] == []

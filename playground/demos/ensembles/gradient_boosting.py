@@ -96,7 +96,7 @@ class GradientBoostingDemo(EnsembleDemo):
         """The trees are corrections, so they are drawn around zero, all on one scale."""
         tiles = tiles_of(scene)
         values = scene.model.team.only(slice(tiles.members.start, None)).each(scene.data.train.X)
-        reach = 1.15 * max(float(np.abs(each).max()) for each in values) or 1.0
+        reach = 1.15 * max((float(np.abs(each).max()) for each in values), default=0) or 1.0
         return replace(tiles, window=(scene.view.x0, -reach, scene.view.x1, reach))
 
     @panel("Trees")

@@ -191,7 +191,10 @@ class ConvolutionDemo(Demo[SlidingFilter, FilterModel]):
         )
 
     def hover(self, scene: FilterScene, key: str, index: int) -> Answer:
-        place = divmod(index, int(scene.model.maps.output.shape[1]))
+        rows, columns = scene.model.maps.output.shape
+        if index >= rows * columns:  # the output has shrunk under the cursor
+            return Answer()
+        place = divmod(index, int(columns))
         return Answer(
             _sum(scene, *place),
             marks={CANVAS: [_outlines(scene, "pointed", *place, "good")]},

@@ -85,7 +85,7 @@ class FeatureMaps:
         """One unit's receptive field, drawn on the input."""
         key = key.removesuffix(" units")
         group, layers = self.pictures[key], self.model.network.layers[: GROUPS[key][1]]
-        which, row, column = map(int, np.unravel_index(index, group.shape))
+        which, row, column = [*np.ndindex(group.shape)][index]
         down, across = (receptive_field(layers, each) for each in (row, column))
         (top, left), (height, width) = np.maximum([down.start, across.start], 0), self.image.shape
         rows, columns = min(down.stop, height) - top, min(across.stop, width) - left

@@ -106,7 +106,10 @@ def hidden_canvas(scene: AnyScene, strokes: Strokes) -> tuple[Plot, str]:
     ]
     what = "boundary" if scene.task is Task.CLASSIFY else "curve"
     caption = f"The model and the held-out points are hidden. Draw the {what} that you expect."
-    return point_canvas(scene.data, scene.view, [*marks, guess_line(strokes)]), caption
+    canvas = point_canvas(scene.data, scene.view, [*marks, guess_line(strokes)])
+    if not len(scene.data.train):
+        canvas = replace(canvas, message="No points to guess from. Reveal, and add some.")
+    return canvas, caption
 
 
 def verdict(scene: AnyScene, strokes: Strokes) -> tuple[Stats, str]:

@@ -141,6 +141,7 @@ def test_a_guess_whose_points_are_cleared_asks_for_some(user):
     user.drag(user.at(-1, 0), user.at(1, 0.5)).key("PgDown").key("Ctrl+Backspace")
     assert user.document.guess.strokes and not len(user.data)
     assert user.caption == "Add some points to score the guess on." and not user.panel().stats
+    assert user.button("Guess again").panel().message.startswith("No points to guess from")
 
 
 def test_a_lecturer_makes_a_lesson_and_a_student_opens_it(user, tmp_path):

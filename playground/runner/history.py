@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 BUDGET = 96 * 2**20
+KEPT, REPLAYED = 0.85, 0.1  # shares of it; the rest is for the fit under way
 OBJECT_BYTES = 120
 BRIEF = 0.015  # seconds, in which no run can fill the usual budget
 
@@ -35,7 +36,7 @@ class History:
                 _new_bytes(self._kept[-1], seen)
                 self._step_bytes = max(_new_bytes(model, seen), 0.8 * self._step_bytes)
             self._kept.append(model)
-            if len(self._kept) * self._step_bytes > self._budget and len(self._kept) > 2:
+            if len(self._kept) * self._step_bytes > KEPT * self._budget and len(self._kept) > 2:
                 self._kept, self._stride = self._kept[::2], 2 * self._stride
         self._newest = model
         self._count += 1
@@ -56,7 +57,7 @@ class History:
         position, steps = self._cursor or (0, None)
         if steps is None or position > step:
             position, steps = 0, self._replay()
-        room = int(min(self._stride, 0.1 * self._budget / self._step_bytes + 1))
+        room = int(min(self._stride, REPLAYED * self._budget / self._step_bytes + 1))
         self._replayed = {}
         for index, model in zip(range(position, step + 1), steps, strict=False):
             if index > step - room:

@@ -36,11 +36,15 @@ class DualProblem:
         self.diagonal = np.tile(kernel.diagonal(X), copies)
         self.least_eta = 1e-12 * (self.diagonal.max() or 1.0)
 
-        @lru_cache(maxsize=max(2, 8_000_000 // len(low)))
-        def row(i: int) -> Array:
-            return np.concatenate([kernel(X[i % len(X), None], X)[0]] * copies)
+        @lru_cache(maxsize=max(2, 8_000_000 // len(X)))
+        def row_of_point(i: int) -> Array:
+            return np.asarray(kernel(X[i, None], X)[0])
 
-        self.row = row
+        @lru_cache(maxsize=max(2, 1_000_000 // len(low)))
+        def row_of_copies(i: int) -> Array:
+            return np.concatenate([row_of_point(i % len(X))] * copies)
+
+        self.row = row_of_point if copies == 1 else row_of_copies
 
     def fitted(self, beta: Array) -> Array:
         """Σⱼ βⱼ k(xᵢ, xⱼ) for every i."""

@@ -1,11 +1,14 @@
 """Gaussians: their maximum-likelihood fit, their density, and a floor that keeps it finite."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from playground.engine.base import Array, Rng, spread
 from playground.engine.distances import in_blocks
 
 FLOOR = 1e-6  # the least variance in any direction, as a share of the data's own
+MANY_FEATURES = 200  # with more, it pays to avoid decomposing a covariance in full
 CONDITION = 1e-13  # a variance this small beside the largest is lost in rounding
 
 
@@ -28,6 +31,25 @@ def means_and_covariances(X: Array, weights: Array) -> tuple[Array, Array]:
         centered = columns - means[part, :, None]
         covariances[part] = (centered * shares[part, None]) @ centered.swapaxes(1, 2)
     return means, covariances
+
+
+def means_and_variances(X: Array, weights: Array) -> tuple[Array, Array]:
+    """The same, with only the diagonal of each covariance."""
+    shares = np.ascontiguousarray(weights.T) / weights.sum(axis=0)[:, None]
+    means = X[0] + shares @ (X - X[0])
+    variances = np.zeros(means.shape)
+    for index, part, squares in _squared_deviations(X, means):
+        variances[index] += squares @ shares[index, part]
+    return means, variances
+
+
+def _squared_deviations(X: Array, means: Array) -> Iterator[tuple[int, slice, Array]]:
+    """(x − μ)², shape (features, rows), for each mean and a block of rows that fits the cache."""
+    for part in in_blocks(len(X), X.shape[1], 30_000):
+        columns = np.ascontiguousarray(X[part].T)
+        for index, mean in enumerate(means):
+            deviations = columns - mean[:, None]
+            yield index, part, np.square(deviations, out=deviations)
 
 
 def column_units(X: Array) -> Array:
@@ -63,12 +85,34 @@ def floored(
     direction is raised to the floor, or further if `to` is given.
     """
     scale = np.outer(units, units)
-    variances, axes = np.linalg.eigh(covariance / scale)
-    floor = max(floor, CONDITION * variances[-1])
-    if variances[0] >= floor:
+    variances, axes = _principal_axes(covariance / scale)
+    floor = max(floor, CONDITION * variances.max(initial=0))
+    wide = variances >= floor
+    if wide.sum() == len(units):
         return covariance, False
-    raised = np.where(variances < floor, max(floor, to or 0), variances)
-    return (axes * raised) @ axes.T * scale, True
+    least = max(floor, to or 0)
+    if len(variances) == len(units):
+        return (axes * np.where(wide, variances, least)) @ axes.T * scale, True
+    raised = (axes * np.where(wide, variances - least, 0)) @ axes.T
+    raised[np.diag_indices(len(units))] += least
+    return raised * scale, True
+
+
+def _principal_axes(covariance: Array) -> tuple[Array, Array]:
+    """Its eigenvalues and eigenvectors. Those of a large one's zero variances may be left out.
+
+    Few points with many features give Σ = L Lᵀ for a narrow L, whose SVD is quick.
+    """
+    if len(covariance) > MANY_FEATURES:
+        from scipy.linalg.lapack import dpstrf
+
+        factor, order, rank, _ = dpstrf(covariance.T, lower=True)
+        if rank < len(covariance) / 2:
+            L = np.tril(factor[:, :rank])[order.argsort()]
+            axes, lengths, _ = np.linalg.svd(L, full_matrices=False)
+            return lengths**2, axes
+    variances, axes = np.linalg.eigh(covariance)
+    return variances, axes
 
 
 def whitener(covariance: Array) -> Array:
@@ -76,9 +120,20 @@ def whitener(covariance: Array) -> Array:
 
     A stack of covariances gives a stack of them.
     """
+    if covariance.ndim == 3 and len(covariance) > 1 and not covariance.strides[0]:
+        return np.broadcast_to(whitener(covariance[0]), covariance.shape)  # one, repeated
     deviations = np.sqrt(covariance.diagonal(0, -2, -1))[..., None]
     lower = np.linalg.cholesky(covariance / (deviations * deviations.swapaxes(-2, -1)))
-    return np.asarray(np.triu(np.linalg.inv(lower).swapaxes(-2, -1)) / deviations)
+    return np.asarray(_triangular_inverse(lower.swapaxes(-2, -1)) / deviations)
+
+
+def _triangular_inverse(upper: Array) -> Array:
+    if upper.shape[-1] <= MANY_FEATURES:
+        return np.triu(np.linalg.inv(upper.swapaxes(-2, -1)).swapaxes(-2, -1))
+    from scipy.linalg.lapack import dtrtri
+
+    stack = upper.reshape(-1, *upper.shape[-2:])
+    return np.array([dtrtri(each)[0] for each in stack]).reshape(upper.shape)
 
 
 def log_density(X: Array, mean: Array, covariance: Array) -> Array:
@@ -95,6 +150,14 @@ def log_densities(X: Array, means: Array, whiteners: Array) -> Array:
         squares[part] = np.einsum("kij,kij->kj", z, z)
     constants = np.log(whiteners.diagonal(0, 1, 2) / np.sqrt(2 * np.pi)).sum(axis=1)
     return np.asarray(constants[:, None] - squares / 2).T
+
+
+def diagonal_log_densities(X: Array, means: Array, variances: Array) -> Array:
+    """The same where the features are uncorrelated. `variances` has the shape of `means`."""
+    squares = np.empty((len(means), len(X)))
+    for index, part, deviations in _squared_deviations(X, means):
+        squares[index, part] = (1 / variances[index]) @ deviations
+    return np.asarray((squares + np.log(2 * np.pi * variances).sum(axis=1)[:, None]) / -2).T
 
 
 def normal_log_density(x: Array, mean: Array | float, variance: Array | float) -> Array:

@@ -24,8 +24,7 @@ class Kernel:
     def __call__(self, A: Array, B: Array) -> Array:
         """k(a, b) for every pair of rows, shape (len(A), len(B))."""
         if self.name == "rbf":
-            exponent = squared_distances(A, B)
-            exponent *= -self.gamma
+            exponent = self._exponent(A, B)
             # Below this the result is zero for all purposes, and underflow is very slow.
             return np.exp(np.maximum(exponent, -700.0, out=exponent), out=exponent)
         return self._of_products(A @ B.T)
@@ -46,6 +45,18 @@ class Kernel:
         """Σⱼ weightsⱼ k(a, bⱼ) for every row a, without holding the whole matrix."""
         return Expansion(self, B, weights)(A)
 
+    def _exponent(self, A: Array, B: Array) -> Array:
+        """−γ‖a − b‖². Large tables expand the square, if that changes k by under 1e-12 of it."""
+        if min(*A.shape, len(B)) >= 8 and len(A) * len(B) > 20_000:
+            a, b = ((each - B[0]) * self.gamma**0.5 for each in (A, B))
+            aa, bb = (np.einsum("ij,ij->i", each, each) for each in (a, b))
+            if max(aa.max(), bb.max()) < 200:
+                left = np.column_stack([2 * a, -aa, np.ones(len(a))])
+                return np.asarray(left @ np.column_stack([b, np.ones(len(b)), -bb]).T)
+        exponent = squared_distances(A, B)
+        exponent *= -self.gamma
+        return exponent
+
     def _of_products(self, products: Array) -> Array:
         return products if self.name == "linear" else (1 + self.gamma * products) ** self.degree
 
@@ -62,14 +73,14 @@ class Expansion:
         if self.kernel.name == "linear":
             return np.asarray(A @ (self.points.T @ self.weights))
         pairs = len(A) * len(self.points)
-        if self.kernel.name == "rbf" and pairs > 20_000 and (lattice := self._lattice):
-            unpaid = 0 if "_totals" in vars(self) else len(self.points)
-            if lattice.work(self.weights[0].size) * (len(A) + unpaid) < pairs:
-                return self._through(lattice, A)
+        lattice = self._lattice if self.kernel.name == "rbf" and pairs > 20_000 else None
+        # The points count even once they are gathered, or earlier calls would change digits.
+        if lattice and lattice.work(self.weights[0].size) * (len(A) + len(self.points)) < pairs:
+            return self._through(lattice, A)
         return self.term_by_term(A)
 
     def term_by_term(self, A: Array) -> Array:
-        parts = in_blocks(len(A), len(self.points), 100_000)
+        parts = in_blocks(len(A), len(self.points), 100_000 if A.shape[1] < 8 else 2_000_000)
         return np.concatenate([self.kernel(A[part], self.points) @ self.weights for part in parts])
 
     @cached_property

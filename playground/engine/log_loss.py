@@ -6,14 +6,22 @@ For two classes w is one vector and p = σ(w·φ). Beyond two it is one vector p
 to end, and p is the softmax of their scores. Column 0 of the design is not penalized.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from playground.engine.base import Array
 from playground.engine.distances import in_blocks
-from playground.engine.optimizers import JITTER, Iterate, newton, soft_threshold, supervised
+from playground.engine.optimizers import (
+    JITTER,
+    Iterate,
+    newton,
+    quadratic_minimum,
+    soft_threshold,
+    supervised,
+)
+from playground.engine.row_space import is_wide, row_space
 
 ALL_ROWS = slice(None)
 MOST_NEWTON_STEPS = 200
@@ -115,6 +123,26 @@ class LogLoss:
                 block = (self.design.T * (self.shares * bend)) @ self.design
                 blocks[a, :, b] = blocks[b, :, a] = block
         return np.asarray(blocks.reshape(vectors * width, -1) + np.diag(2 * self.l2))
+
+    @cached_property
+    def is_wide(self) -> bool:
+        return bool(self.l2.any()) and is_wide(self.design)
+
+    @cached_property
+    def _along_rows(self) -> tuple[Array, "LogLoss"]:
+        """Axes that span the intercept and the rows, and this loss of the weights along them."""
+        axes, coordinates = row_space(self.design[:, 1:])
+        axes = np.pad(axes, ((1, 0), (1, 0)))
+        axes[0, 0] = 1.0
+        return axes, replace(self, design=np.column_stack([self.design[:, 0], coordinates]))
+
+    def wide_newton_step(self, p: Array, gradient: Array, w: Array) -> Array:
+        """−H⁻¹ ∇L from a small Hessian. Off the rows' axes, the weights just go to zero."""
+        axes, small = self._along_rows
+        weights = w.reshape(self.shape)
+        slopes = (gradient.reshape(self.shape) @ axes).ravel()
+        best = quadratic_minimum(small.hessian_from(p), slopes, small.l1, (weights @ axes).ravel())
+        return np.asarray(best.reshape(small.shape) @ axes.T - weights).ravel()
 
     @cached_property
     def _steepest_bend(self) -> Array:

@@ -138,9 +138,14 @@ def _deviations(values: Array) -> Array:
 def cluster_means(X: Array, labels: Array, clusters: int) -> Array:
     """The mean of each cluster, shape (clusters, features). An empty one gets NaN."""
     labels = labels.astype(np.intp, copy=False)
-    sums = np.array([np.bincount(labels, column - column[0], clusters) for column in X.T])
-    counts = np.bincount(labels, minlength=clusters)
-    return np.ascontiguousarray(X[0] + (sums / np.where(counts, counts, np.nan)).T)
+    offsets = X - X[0]  # which keep their digits far from the origin
+    if clusters <= min(X.shape[1], 32) and X.shape[1] >= 8:  # one product is quicker
+        is_member = labels == np.arange(clusters)[:, None]
+        sums = is_member.astype(float) @ offsets
+    else:
+        sums = np.transpose([np.bincount(labels, column, clusters) for column in offsets.T])
+    counts = np.bincount(labels, minlength=clusters)[:, None]
+    return np.ascontiguousarray(X[0] + sums / np.where(counts, counts, np.nan))
 
 
 def sums_of_squares(X: Array, labels: Array, centers: Array | None = None) -> tuple[float, float]:

@@ -4,6 +4,7 @@
 
 It works on the signed multipliers βᵢ = yᵢ αᵢ, whose gradient is the residual
 rᵢ = yᵢ − Σⱼ βⱼ k(xᵢ, xⱼ). Raising one β and lowering another equally keeps their sum at zero.
+Platt's error Eᵢ is b − rᵢ. His rules for the pair and for b are replaced by LIBSVM's.
 """
 
 from collections.abc import Iterator
@@ -64,6 +65,7 @@ def smo(
         j = int((slope * slope / eta).argmax())
 
         # Step to the top of the parabola along that pair, clipped to the box 0 ≤ α ≤ C.
+        # The room that is left on either side takes the place of Platt's limits L and H.
         step = slope[j] / eta[j]
         room_i = high[i] - beta[i]
         room_j = beta[j] - low[j]
@@ -75,6 +77,7 @@ def smo(
         moved = (i, j)
 
     # Pairs only approach the optimum, so a small problem ends by solving the KKT equations.
+    # That last step finds its own β and b: step back once to see those of the loop.
     if exact := problem.finish(state):
         yield exact
 

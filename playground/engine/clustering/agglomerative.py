@@ -5,7 +5,7 @@ follow from those to its two parts (Lance and Williams), so the points are never
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,11 +16,12 @@ from numpy.typing import ArrayLike
 from playground.engine.base import Algorithm, Array, Rng, Task, training_rows
 from playground.engine.clustering.hierarchy import Hierarchy, Tree, shortage_notes
 from playground.engine.distances import minkowski_distances, squared_distances
-from playground.engine.fast.agglomerative import merges_out_of_order
+from playground.engine.fast import plain_up_to
+from playground.engine.fast.agglomerative import merges_out_of_order, spanning_tree
 from playground.engine.settings import setting
 
 ON_SQUARES = ("centroid", "ward")  # their updates hold for squared Euclidean distances
-MOST_PLAIN = 100  # points. The plain loop takes N³ time, so more go to its twin
+MOST_PLAIN = plain_up_to(100)  # points. The plain loop takes N³ time, so more go to its twin
 
 
 def merged_distances(
@@ -79,22 +80,21 @@ class Agglomerative(Algorithm[Hierarchy]):
         self, X: ArrayLike, y: Any = None, rng: Rng | None = None, start: Hierarchy | None = None
     ) -> Iterator[Hierarchy]:
         X = training_rows(X)
-        return self._steps(self.distances(X, X), start)
+        if len(X) > MOST_PLAIN:
+            return self._cuts(partial(self.tree, X), start)
+        return self._merges(self.distances(X, X), start)
 
     def steps_from_distances(self, D: ArrayLike) -> Iterator[Hierarchy]:
         """From a symmetric matrix. Centroid and Ward take its entries to be Euclidean."""
-        return self._steps(np.array(D, dtype=float, order="C"))
+        D = np.array(D, dtype=float, order="C")
+        return self._cuts(partial(self._tree, D)) if len(D) > MOST_PLAIN else self._merges(D)
 
-    def _steps(self, D: Array, start: Hierarchy | None = None) -> Iterator[Hierarchy]:
-        """A large D is overwritten. With `start`, begin at as many clusters as that has."""
+    def _merges(self, D: Array, start: Hierarchy | None = None) -> Iterator[Hierarchy]:
+        """With `start`, begin at as many clusters as that has."""
         # The dendrogram also shows the merges to come, so the loop first runs to its end.
         tree = self._tree(D)
         first = max(self.k, start.clusters) if start else len(tree)
         notes = shortage_notes(tree, self.k, "points")
-        if len(D) > MOST_PLAIN:
-            for clusters in range(min(first, len(D)), min(self.k, len(D)) - 1, -1):
-                yield Hierarchy(tree=tree, clusters=clusters, notes=notes)
-            return
         for merged in self.merge(D):
             clusters = len(merged.members)
             if clusters <= first:
@@ -104,6 +104,16 @@ class Agglomerative(Algorithm[Hierarchy]):
                 )  # fmt: skip
             if clusters <= self.k:
                 return
+
+    def _cuts(
+        self, grow: Callable[[], Tree], start: Hierarchy | None = None
+    ) -> Iterator[Hierarchy]:
+        """The same steps for many points, as ever higher cuts through the twin's tree."""
+        tree = grow()
+        first = min(max(self.k, start.clusters), len(tree)) if start else len(tree)
+        notes = shortage_notes(tree, self.k, "points")
+        for clusters in range(first, min(self.k, len(tree)) - 1, -1):
+            yield Hierarchy(tree=tree, clusters=clusters, notes=notes)
 
     def _as_heights(self, D: Array) -> Array:
         """The loop's matrix as it is written on paper: not squared, and with a zero diagonal."""
@@ -142,12 +152,12 @@ class Agglomerative(Algorithm[Hierarchy]):
 
     def tree(self, X: ArrayLike) -> Tree:
         X = training_rows(X)
+        if self.linkage == "single" and len(X) > MOST_PLAIN:
+            return Tree.of_merges(*spanning_tree(X, self.distances))
         return self._tree(self.distances(X, X))
 
-    def tree_of_distances(self, D: ArrayLike) -> Tree:
-        return self._tree(np.array(D, dtype=float, order="C"))
-
     def _tree(self, D: Array) -> Tree:
+        """A large D is overwritten."""
         if len(D) <= MOST_PLAIN:
             merges = self._with_heights(deque(self.merge(D), maxlen=1)[0].merges)
         else:

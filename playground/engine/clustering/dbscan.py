@@ -25,6 +25,7 @@ from playground.engine.base import (
     training_rows,
 )
 from playground.engine.distances import in_blocks, squared_distances
+from playground.engine.fast.nearest_rows import MOST_TREE_FEATURES, nearest_rows, query_tree
 from playground.engine.settings import setting
 
 
@@ -87,7 +88,7 @@ class DBSCAN(Algorithm[DBSCANModel]):
         from scipy.spatial import KDTree
 
         X = training_rows(X)
-        k_distances = KDTree(X, balanced_tree=False).query(X, [self.min_points])[0][:, 0]
+        k_distances = query_tree(KDTree(X, balanced_tree=False), X, self.min_points)[0][:, -1]
         # Right at the knee, chance gaps still cut clusters into pieces.
         suggested = 1.5 * knee(k_distances) if len(X) >= self.min_points else 0.0
         eps = self.eps or suggested or spread(X) / 10
@@ -102,7 +103,7 @@ class DBSCAN(Algorithm[DBSCANModel]):
         others = np.flatnonzero(~core)
         nearest_cores = np.arange(0)
         if core.any():
-            nearest_cores = np.flatnonzero(core)[KDTree(X[core]).query(X[others])[1]]
+            nearest_cores = np.flatnonzero(core)[query_tree(KDTree(X[core]), X[others], 1)[1][:, 0]]
         while len(seeds := np.flatnonzero(core & (labels < 0))):
             newest = seeds[:1]
             while len(newest):
@@ -120,6 +121,8 @@ class DBSCAN(Algorithm[DBSCANModel]):
 def _within(X: Array, sources: Array, reach: float) -> Array:
     if not len(sources):
         return np.zeros(len(X), dtype=bool)
+    if X.shape[1] > MOST_TREE_FEATURES and len(sources) > 20:
+        return np.asarray(nearest_rows(X, sources, 1)[0][:, 0] <= reach)
     parts = in_blocks(len(X), len(sources), 100_000)
     squares = np.concatenate([squared_distances(sources, X[part]).min(axis=0) for part in parts])
     return np.asarray(np.sqrt(squares) <= reach)

@@ -14,10 +14,11 @@ from playground.engine.clustering.hierarchy import Hierarchy, Tree, shortage_not
 from playground.engine.clustering.kmeans import KMeans
 from playground.engine.clustering.starts import first_lowest
 from playground.engine.distances import minkowski_distances
+from playground.engine.fast import plain_up_to
 from playground.engine.settings import setting
 
 LEAVES = 24  # the tree is grown this far, so that there is something below any cut
-MOST_PLAIN = 100  # points. With more, the steps are read from the tree, to split only once
+MOST_PLAIN = plain_up_to(100)  # points. With more, steps are read from the tree, to split only once
 
 KnownSplit = Callable[[Array], Array | None]
 

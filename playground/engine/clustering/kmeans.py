@@ -29,7 +29,7 @@ from playground.engine.clustering.starts import (
     first_lowest,
     limit_note,
 )
-from playground.engine.distances import minkowski_distances, squared_distances
+from playground.engine.distances import first_least, minkowski_distances, squared_distances
 from playground.engine.errors import InputError
 from playground.engine.metrics import cluster_means
 from playground.engine.settings import setting
@@ -47,7 +47,7 @@ def point_costs(X: Array, centers: Array, metric: str) -> Array:
 
 def assign(costs: Array) -> Array:
     """Each point goes to its nearest center, or to the first of them in a tie."""
-    return np.asarray(costs.argmin(axis=1), dtype=np.int16)
+    return first_least(costs).astype(np.int16)
 
 
 def move(X: Array, labels: Array, k: int, metric: str) -> Array:
@@ -215,7 +215,7 @@ class KMeans(StartSettings, Algorithm[KMeansModel]):
             labels = assign(costs)
             changed = int(np.count_nonzero(labels != model.labels))
             model = replace(
-                model, phase="assign", labels=labels, cost=total_cost(costs, labels),
+                model, phase="assign", labels=labels, cost=float(costs.min(axis=1).sum()),
                 changed=changed, reseeded=(), converged=not changed,
             )  # fmt: skip
             if changed and iteration == self.max_iterations:

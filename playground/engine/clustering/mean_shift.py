@@ -123,7 +123,14 @@ class MeanShiftModel(Model):
 
     @cached_property
     def _table(self) -> ShiftTable | None:
-        return ShiftTable.of(self._scaled(self.X)) if self.kernel == "gaussian" else None
+        """Only if it agrees with `local_means`, so that a change there shows in the picture."""
+        points = self._scaled(self.X)
+        table = ShiftTable.of(points) if self.kernel == "gaussian" else None
+        if table is None:
+            return None
+        some = points[:: 1 + len(points) // 8]
+        plain = local_means(some, points, self.kernel)
+        return table if np.allclose(table(some), plain, rtol=0, atol=0.01) else None
 
     def _scaled(self, X: Array) -> Array:
         return np.asarray((X - self.X[0]) / self.bandwidth)

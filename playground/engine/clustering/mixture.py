@@ -29,6 +29,7 @@ from playground.engine.clustering.starts import StartSettings, limit_note, rows_
 from playground.engine.errors import InputError
 from playground.engine.settings import setting
 
+UPRIGHT = ("diagonal", "spherical")  # the kinds of covariance that are kept as their diagonals
 COLLAPSED = (
     "A component collapsed onto points with no spread in some direction, where the likelihood "
     "has no maximum. Its variance is held at a floor."
@@ -39,7 +40,7 @@ COLLAPSED = (
 class MixtureModel(Model):
     weights: Array  # (k,)
     means: Array  # (k, features)
-    covariances: Array  # (k, features, features), whatever their kind
+    spreads: Array  # the covariances, or only their diagonals, shape (k, features), if upright
     covariance: str
     phase: Literal["start", "expect", "maximize"] = "start"
     responsibilities: Array  # (points, k), from the latest E step; all 0 before the first
@@ -53,6 +54,13 @@ class MixtureModel(Model):
         return np.full(len(taken), -1) if self.phase == "start" else taken.argmax(axis=1)
 
     @property
+    def covariances(self) -> Array:
+        """Shape (k, features, features), whatever their kind."""
+        if self.spreads.ndim == 3:
+            return self.spreads
+        return np.asarray(self.spreads[:, None] * np.eye(self.means.shape[1]))
+
+    @property
     def parameters(self) -> int:
         """How many numbers are free."""
         k, d = self.means.shape
@@ -62,8 +70,10 @@ class MixtureModel(Model):
 
     def log_joint(self, X: ArrayLike) -> Array:
         """ln πₖ N(x; μₖ, Σₖ), shape (points, k)."""
-        whiteners = gaussians.whitener(self.covariances)
-        logs = gaussians.log_densities(as_rows(X), self.means, whiteners)
+        if self.spreads.ndim == 2:
+            logs = gaussians.diagonal_log_densities(as_rows(X), self.means, self.spreads)
+        else:
+            logs = gaussians.log_densities(as_rows(X), self.means, gaussians.whitener(self.spreads))
         return np.asarray(logs + np.log(self.weights))
 
     def probabilities(self, X: ArrayLike) -> Array:
@@ -97,24 +107,30 @@ def expectation(log_joint: Array, log_density: Array) -> Array:
 
 def maximization(X: Array, responsibilities: Array, kind: str) -> tuple[Array, Array, Array]:
     """πₖ = Σᵢ rᵢₖ / N, and the mean μₖ and covariance Σₖ of the points, weighted by rᵢₖ."""
-    n, d = X.shape
-    weights = responsibilities.sum(axis=0) / n
-    means, covariances = gaussians.means_and_covariances(X, responsibilities)
+    weights = responsibilities.sum(axis=0) / len(X)
+    fit = gaussians.means_and_variances if kind in UPRIGHT else gaussians.means_and_covariances
+    means, spreads = fit(X, responsibilities)
     if kind == "tied":
-        covariances[:] = np.tensordot(weights, covariances, axes=1)
-    elif kind == "diagonal":
-        covariances *= np.eye(d)
+        spreads[:] = np.tensordot(weights, spreads, axes=1)
     elif kind == "spherical":
-        covariances = np.einsum("kii,ab->kab", covariances, np.eye(d)) / d
-    return weights, means, covariances
+        spreads[:] = spreads.mean(axis=1, keepdims=True)
+    return weights, means, spreads
 
 
-def _floored(covariances: Array, units: Array) -> tuple[Array, bool]:
-    """The covariances with no variance under the floor, and whether any had to be raised."""
-    variances = np.linalg.eigvalsh(covariances / units / units[:, None])
-    if variances.min() > 2 * max(gaussians.FLOOR, gaussians.CONDITION * variances.max()):
-        return covariances, False
-    floored, raised = zip(*(gaussians.floored(each, units) for each in covariances), strict=True)
+def _floored(spreads: Array, units: Array, kind: str) -> tuple[Array, bool]:
+    """The spreads with no variance under the floor, and whether any had to be raised."""
+    if kind in UPRIGHT:
+        widest = (spreads / units**2).max(axis=1, keepdims=True)
+        floors = np.maximum(gaussians.FLOOR, gaussians.CONDITION * widest) * units**2
+        return np.maximum(spreads, floors), bool((spreads < floors).any())
+    if len(units) <= 10:  # for small ones, this look at all of them is quicker
+        variances = np.linalg.eigvalsh(spreads / units / units[:, None])
+        if variances.min() > 2 * max(gaussians.FLOOR, gaussians.CONDITION * variances.max()):
+            return spreads, False
+    if kind == "tied":
+        shared, collapsed = gaussians.floored(spreads[0], units)
+        return np.broadcast_to(shared, spreads.shape), collapsed
+    floored, raised = zip(*(gaussians.floored(each, units) for each in spreads), strict=True)
     return np.array(floored), any(raised)
 
 
@@ -203,7 +219,7 @@ class GaussianMixture(StartSettings, Algorithm[MixtureModel]):
         return MixtureModel(
             weights=weights / weights.sum(),
             means=origin + centers * unit,
-            covariances=variances[:, None] * np.eye(X.shape[1]),
+            spreads=variances,
             covariance=self.covariance,
             responsibilities=np.zeros((len(X), k)),
             notes=notes,
@@ -254,9 +270,9 @@ class GaussianMixture(StartSettings, Algorithm[MixtureModel]):
             if converged or iteration == self.max_iterations:
                 return
 
-            weights, means, covariances = maximization(X, responsibilities, self.covariance)
-            covariances, collapsed = _floored(covariances, units)
-            model = replace(model, weights=weights, means=means, covariances=covariances)
+            weights, means, spreads = maximization(X, responsibilities, self.covariance)
+            spreads, collapsed = _floored(spreads, units, self.covariance)
+            model = replace(model, weights=weights, means=means, spreads=spreads)
             log_joint = model.log_joint(X)
             log_density = gaussians.log_evidence(log_joint)
             log_likelihood = float(log_density.sum())

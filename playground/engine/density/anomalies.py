@@ -20,6 +20,7 @@ from playground.engine.base import (
     training_rows,
 )
 from playground.engine.density.isolation import SAMPLE_SIZE, average_path_lengths, grow_forest
+from playground.engine.fast.nearest_rows import query_tree
 from playground.engine.settings import setting
 from playground.engine.trees.flat_trees import FlatTrees
 
@@ -72,15 +73,21 @@ class GaussianDetector(Detector):
 
     @property
     def usual_threshold(self) -> float:
-        """The distance beyond which 1% of a Gaussian lies."""
-        from scipy.special import chdtri
+        """The distance beyond which 1% of a Gaussian sample lies, from its own fit.
 
+        A point pulls the fit toward itself: d² / (N − 1) has a beta distribution (Wilks, 1963).
+        """
+        from scipy.special import betaincinv
+
+        N = len(self.X)
         # The mean squared distance is the number of directions in which the points vary.
-        dimensions = max(1, round(float(np.mean(self.training_scores**2))))
-        return float(np.sqrt(chdtri(dimensions, 0.01)))
+        D = max(1, round(float(np.mean(self.training_scores**2))))
+        if N <= D + 1:  # all the points are equally far, so none stands out
+            return float(np.sqrt(N))
+        return float(np.sqrt((N - 1) * betaincinv(D / 2, (N - D - 1) / 2, 0.99)))
 
 
-class Neighbors:
+class OtherPoints:
     """The k nearest training points. A point is never its own neighbor."""
 
     def __init__(self, X: Array, k: int) -> None:
@@ -92,7 +99,7 @@ class Neighbors:
 
     def of(self, X: Array) -> tuple[Array, Array]:
         """Their distances and their indices, nearest first. Both have shape (points, k)."""
-        distances, found = self._tree.query(X, self.k + 1)
+        distances, found = query_tree(self._tree, X, self.k + 1)
         itself = distances[:, :1] == 0
         distances = np.where(itself, distances[:, 1:], distances[:, :-1])
         return distances, self._order[np.where(itself, found[:, 1:], found[:, :-1])]
@@ -103,13 +110,20 @@ def distinct_gaps(X: Array) -> Array:
     distinct, which = np.unique(X, axis=0, return_inverse=True)
     if len(distinct) == 1:
         return np.ones(len(X))
-    return np.asarray(Neighbors(distinct, 1).of(distinct)[0][which.ravel(), 0])
+    return np.asarray(OtherPoints(distinct, 1).of(distinct)[0][which.ravel(), 0])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class DistanceDetector(Detector):
-    neighbors: Neighbors
+class NeighborDetector(Detector):
+    neighbors: OtherPoints
 
+    @property
+    def automatic(self) -> dict[str, float]:
+        return super().automatic | {"k": self.neighbors.k}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DistanceDetector(NeighborDetector):
     def scores(self, X: ArrayLike) -> Array:
         """The distance to the k-th nearest neighbor."""
         return self.neighbors.of(as_rows(X))[0][:, -1]
@@ -128,8 +142,7 @@ def reachability_density(distances: Array, k_distances: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class LocalDetector(Detector):
-    neighbors: Neighbors
+class LocalDetector(NeighborDetector):
     k_distances: Array  # of the training points
     densities: Array  # their local reachability densities
 
@@ -172,9 +185,11 @@ class AnomalyDetection(Algorithm[Detector]):
     """A step of the isolation forest is one more level of its trees. The others have one step."""
 
     method: str = setting("lof", "Method", "How a point’s score is found.", choices=METHODS)
-    k: int = setting(
-        10, "Neighbors k", "A group of more than k anomalies looks normal to its own members.",
-        min=1, max=100, log=True, when={"method": ("knn", "lof")},
+    k: int | None = setting(
+        None, "Neighbors k",
+        "A group of more than k anomalies looks normal to its own members. Auto is 10, or half "
+        "of the points if that is fewer.",
+        kind="int", min=1, max=100, log=True, none="auto", when={"method": ("knn", "lof")},
     )  # fmt: skip
     trees: int = setting(
         100, "Trees", "More trees make the scores depend less on chance.",
@@ -208,9 +223,10 @@ class AnomalyDetection(Algorithm[Detector]):
         )
 
     def knn_distance(self, X: Array) -> DistanceDetector:
-        k = min(self.k, len(X) - 1)
-        notes = (f"k is capped at {k}, the number of other points.",) * (k < self.k)
-        return DistanceDetector(method="knn", X=X, neighbors=Neighbors(X, k), notes=notes)
+        wanted = self.k or min(10, len(X) // 2)
+        k = min(wanted, len(X) - 1)
+        notes = (f"k is capped at {k}, the number of other points. Lower it.",) * (k < wanted)
+        return DistanceDetector(method="knn", X=X, neighbors=OtherPoints(X, k), notes=notes)
 
     def local_outlier_factor(self, X: Array) -> LocalDetector:
         knn = self.knn_distance(X)

@@ -97,6 +97,7 @@ class AdaBoost(Algorithm[Boosted]):
         sample = Sample.of(self, X, y)
         y = sample.y
         K = sample.class_count
+        # Past an exercise's size a twin fits it, unless PLAYGROUND_PLAIN=1: see `engine.fast`.
         fit_stump = boosted_tree_grower(CART(max_depth=self.max_depth), sample, self.rounds)
 
         weights = np.full(len(y), 1 / len(y))
@@ -115,7 +116,10 @@ class AdaBoost(Algorithm[Boosted]):
 
 
 def vote_weight(error: float, K: int) -> float:
-    """α, for a stump with the weighted error ε among K classes."""
+    """α, for a stump with the weighted error ε among K classes.
+
+    Some books drop the ½, and then reweight only the mistakes. That gives the same classifier.
+    """
     if K == 2:
         return 0.5 * math.log((1 - error) / error)
     return math.log((1 - error) / error) + math.log(K - 1)

@@ -77,6 +77,7 @@ class RandomForest(Algorithm[Bag]):
             # Draw a bootstrap sample of N rows.
             draws[b] = bootstrap(N, N, drawing)
             # Grow a tree on it, in which each split may choose among only m random features.
+            # Past an exercise's size a twin grows it, unless PLAYGROUND_PLAIN=1: see `engine.fast`.
             seed = choosing.bit_generator.random_raw()
             features.append(RandomFeatures(seed, m, per_split=self.subset == "split"))
             tree = grow_tree(draws[b], features[b])

@@ -9,6 +9,7 @@ import numpy as np
 
 from playground.engine.base import Array
 from playground.engine.ensembles.members import Sample
+from playground.engine.fast import plain_up_to
 from playground.engine.fast.many_trees import SortedColumns
 from playground.engine.fast.shallow_tree import grow_shallow_tree
 from playground.engine.fast.tree_batches import BatchGrower, QueuedTree
@@ -18,7 +19,7 @@ from playground.engine.trees.learner import TreeLearner
 from playground.engine.trees.random_features import RandomFeatures
 from playground.engine.trees.tree import WeightedRows
 
-MOST_PLAIN_WORK = 300  # rows × trees: the size of an exercise
+MOST_PLAIN_WORK = plain_up_to(300)  # rows × trees: the size of an exercise
 
 
 def grow_tree(

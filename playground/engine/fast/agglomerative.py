@@ -17,6 +17,31 @@ def merges_out_of_order(D: Array, sizes: Array, update: Update, can_invert: bool
     return _merge_closest_first(clusters) if can_invert else _merge_along_chains(clusters)
 
 
+def spanning_tree(X: Array, distances: Callable[[Array, Array], Array]) -> tuple[Array, Array]:
+    """Single linkage's pairs and heights: the edges of a minimum spanning tree, shortest first.
+
+    Prim's algorithm finds them with one row of distances at a time, and no matrix.
+    """
+    outside = np.array(X[1:], order="C")
+    points = np.arange(1, len(X))
+    gaps = np.full(len(outside), np.inf)  # from the tree
+    nearest = np.zeros(len(outside), dtype=int)  # in the tree
+    edges = np.empty((len(outside), 3))
+    newest = 0
+    for left in range(len(outside), 0, -1):
+        to_newest = distances(X[newest : newest + 1], outside[:left])[0]
+        closer = np.flatnonzero(to_newest < gaps[:left])
+        gaps[closer] = to_newest[closer]
+        nearest[closer] = newest
+        place = gaps[:left].argmin()
+        newest = points.item(place)
+        edges[-left] = nearest[place], newest, gaps[place]
+        for column in (outside, points, gaps, nearest):
+            column[place] = column[left - 1]
+    edges = edges[np.argsort(edges[:, 2], kind="stable")]
+    return np.sort(edges[:, :2].astype(int)), edges[:, 2]
+
+
 class _Clusters:
     """The distances between the present clusters. Each lives in the row of one of its points."""
 

@@ -15,6 +15,7 @@ import numpy as np
 
 from playground.engine.base import Array
 from playground.engine.distances import in_blocks
+from playground.engine.fast import TWINS_ARE_OFF
 
 # In units of 1/√γ. The errors are 2 exp(−π² / 4 SPACING²) and exp(−2 MARGIN²), both about 1e-16.
 SPACING = 0.256
@@ -32,7 +33,7 @@ class Lattice:
     @classmethod
     def around(cls, X: Array, gamma: float) -> "Lattice | None":
         """None if these points have too many features, or lie too many kernel widths apart."""
-        if not len(X) or not 1 <= X.shape[1] <= 2:
+        if TWINS_ARE_OFF or not len(X) or not 1 <= X.shape[1] <= 2:
             return None
         low, high = np.array([(column.min(), column.max()) for column in X.T]).T
         counts = np.ceil(((high - low) * gamma**0.5 + 2 * MARGIN) / SPACING) + 1

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.engine.base import Array
+from playground.engine.fast.best_column import two_valued
 from playground.engine.trees.flat_trees import FlatTrees, summable
 from playground.engine.trees.impurity import TIE
 from playground.engine.trees.learner import DEEPEST
@@ -28,6 +29,7 @@ class SortedColumns:
 
     def __init__(self, X: Array) -> None:
         self.rows, self.features = X.shape
+        self._X = X
         order = np.array([stable_order(column) for column in X.T])
         self.order = order.ravel()
         self.values = X.T[np.arange(self.features)[:, None], order].ravel()
@@ -36,6 +38,10 @@ class SortedColumns:
     def tied(self) -> bool:
         """Whether some column may hold a value twice."""
         return not np.diff(self.values).all()
+
+    @cached_property
+    def two_valued(self) -> tuple[Array, Array]:
+        return two_valued(np.ascontiguousarray(self._X.T))
 
     @cached_property
     def rank(self) -> Array:
@@ -148,10 +154,17 @@ def grow_many_trees(
         mixed &= level.depth < (max_depth or DEEPEST)
         if not mixed.any():
             break
-        row = row[mixed.repeat(level.entries)]
+        going = mixed.repeat(level.entries)
+        row = row[going]
         level = level.where(mixed)
         at = mixed.nonzero()[0]
         tried = _features_to_try(level, columns.features, sampling)
+        tries = level.tried + tried.shape[1]
+        if tried.shape[1] > 2 and columns.two_valued[0].sum() > columns.features / 2:
+            centered = np.array(values)[:, going] - means[:, at].repeat(level.entries, axis=1)
+            tried = _contenders(
+                columns, level, tried, row, weight[going], centered, size[at], error[at], min_leaf
+            )
         cuts = _best_cuts(
             columns, level, tried, row, weights, targets,
             means[:, at], size[at], error[at], min_leaf,
@@ -164,7 +177,6 @@ def grow_many_trees(
         edge[at[split]] = cuts.edge[split]
 
         # A node whose draw held no cut hands all its rows to one child, which draws on.
-        tries = level.tried + tried.shape[1]
         redraws = sampling is not None and sampling.per_split
         ways = np.where(split, 2, redraws & (tries < columns.features))
         left[at[ways > 0]] = (made + ways.cumsum() - ways)[ways > 0]
@@ -189,6 +201,37 @@ def _features_to_try(level: _Level, features: int, sampling: FeatureSampling | N
     places = (level.tried[:, None] + np.arange(sampling.size)) % features
     drawn = shuffled_features(level.seed, features)[np.arange(len(places))[:, None], places]
     return np.asarray(drawn if sampling.per_split else np.sort(drawn, axis=1))
+
+
+def _contenders(
+    columns: SortedColumns,
+    level: _Level,
+    tried: Array,
+    row: Array,
+    weight: Array,
+    centered: Array,
+    size: Array,
+    error: Array,
+    min_leaf: int,
+) -> Array:
+    """`tried`, less the two-valued features that cannot win, and with −1 to fill short rows.
+
+    Such a feature has only one cut, which is scored with no sort.
+    """
+    has_two, is_low = columns.two_valued
+    starts = level.entries.cumsum() - level.entries
+    low = is_low.take((tried.T * columns.rows).repeat(level.entries, axis=1) + row) * weight
+    below = np.add.reduceat(low, starts, axis=1)
+    squares = sum(np.add.reduceat(low * each, starts, axis=1) ** 2 for each in centered)
+    scores = removed_error(np.asarray(squares), below, size, min_leaf).T
+    scores[~has_two[tried] | ((below == 0) | (below == size)).T] = -np.inf
+    best = (scores >= (scores.max(axis=1) - TIE * error)[:, None]).argmax(axis=1)
+    kept = ~has_two[tried]
+    kept[np.arange(len(best)), best] = True
+    counts = kept.sum(axis=1, keepdims=True)
+    contenders = np.full((len(tried), counts.max()), -1)
+    contenders[np.arange(counts.max()) < counts] = tried[kept]
+    return contenders
 
 
 class _Cuts(NamedTuple):
@@ -217,17 +260,21 @@ def _best_cuts(
     n = columns.rows
     nodes, slots = tried.shape
     # A run is one node's entries in the order of one feature.
-    lengths = level.entries.repeat(slots)
-    per_node = level.entries * slots
+    used = tried >= 0
+    runs = used.sum(axis=1)
+    features = tried[used]
+    lengths = level.entries.repeat(runs)
+    per_node = level.entries * runs
     ends = lengths.cumsum()
     starts = ends - lengths
-    offsets = tried * n
     bits = n.bit_length()
-    keys = columns.rank[offsets.T.repeat(level.entries, axis=1) + row]
+    keys = columns.rank[(tried.T * n).repeat(level.entries, axis=1) + row]
     keys += (np.arange(nodes * slots).reshape(nodes, slots).T << bits).repeat(level.entries, axis=1)
+    if len(features) < tried.size:
+        keys = keys[used.T.repeat(level.entries, axis=1)]
     keys = keys.ravel().astype(np.int32 if nodes * slots << bits < 2**31 else np.int64)
     keys.sort()
-    places = offsets.ravel().repeat(lengths) + (keys & (2**bits - 1))
+    places = (features * n).repeat(lengths) + (keys & (2**bits - 1))
     row = columns.order[places]
     values = columns.values[places]
     weight = weights.take((level.tree * n).repeat(per_node) + row).astype(float, copy=False)
@@ -245,13 +292,13 @@ def _best_cuts(
         scores[:-1][values[1:] == values[:-1]] = -np.inf
     scores[ends - 1] = -np.inf
 
-    first = starts[::slots]
+    first = per_node.cumsum() - per_node
     best = np.maximum.reduceat(scores, first)
     good = (scores >= (best - TIE * error).repeat(per_node)).nonzero()[0]
     chosen = good[good.searchsorted(first)]
     slot, index = np.divmod(chosen - first, level.entries)
     if slots > 1:
-        kept = (np.arange(slots) == slot[:, None]).ravel().repeat(lengths)
+        kept = (np.arange(slots) == slot[:, None])[used].repeat(lengths)
         row = row[kept]
         weight = weight[kept]
     edge = midpoint_edges(values[chosen], values[chosen + 1])

@@ -7,9 +7,10 @@ import numpy as np
 from playground.engine.base import Array
 from playground.engine.density.histogram import row_keys
 from playground.engine.distances import squared_distances
+from playground.engine.fast import plain_up_to
 from playground.engine.kernels import Expansion, Kernel
 
-CROWD = 500  # points, up to which the plain loop does everything
+CROWD = plain_up_to(500)  # points, up to which the plain loop does everything
 CELL = 1 / 50  # among more, the walkers in one cell this wide move as one
 Shift = Callable[[Array], Array]
 

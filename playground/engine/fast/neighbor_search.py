@@ -12,9 +12,10 @@ import numpy as np
 
 from playground.engine.base import Array
 from playground.engine.distances import in_blocks
+from playground.engine.fast import nearest_rows
 from playground.engine.nearness import SAME_DIRECTION, TIE, Metric
 
-MOST_TREE_FEATURES = 12  # beyond this a k-d tree prunes too little to pay
+MOST_TREE_FEATURES = 12  # beyond this a k-d tree prunes too little to pay, whatever the power
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,9 @@ class NeighborSearch:
         self._points, self.place_of = _distinct(self.metric.embed(X))
         self._counts = np.bincount(self.place_of)
         self._tree: Any = None
-        if self.metric.name != "hamming" and X.shape[1] <= MOST_TREE_FEATURES:
+        self._euclidean = self.metric.name != "hamming" and self.metric.p == 2
+        most = nearest_rows.MOST_TREE_FEATURES if self._euclidean else MOST_TREE_FEATURES
+        if self.metric.name != "hamming" and X.shape[1] <= most:
             self._tree = cKDTree(self._points, balanced_tree=False)
 
     def totals(self, values: Array) -> Array:
@@ -155,6 +158,8 @@ class NeighborSearch:
         if self._tree is not None:
             gaps, rows = self._tree.query(queries, count, p=self.metric.p)
             return gaps.reshape(-1, count), rows.reshape(-1, count)
+        if self._euclidean:
+            return nearest_rows.nearest_rows(queries, self._points, count)
         gaps = np.empty((len(queries), count))
         rows = np.empty((len(queries), count), dtype=int)
         for part in in_blocks(len(queries), len(self._points)):

@@ -160,9 +160,13 @@ class LogisticRegression(DescentSettings, _Problem):
             p = class_probabilities(loss.logits(w))  # σ(Φw), or its softmax
             errors = p - loss.targets
             gradient = loss.gradient_from(errors, w)  # Φᵀ(p − y)/N + 2λw
-            hessian = loss.hessian_from(p)  # Φᵀ diag(p(1 − p)) Φ/N + 2λI
-            step = quadratic_minimum(hessian, gradient, loss.l1, w) - w  # −H⁻¹ ∇L, but for L1
+            if loss.is_wide:
+                step = loss.wide_newton_step(p, gradient, w)
+            else:
+                hessian = loss.hessian_from(p)  # Φᵀ diag(p(1 − p)) Φ/N + 2λI
+                step = quadratic_minimum(hessian, gradient, loss.l1, w) - w  # −H⁻¹ ∇L, but for L1
             update = Update(w, gradient)
+            # w ← w + step, halved until `loss.value` falls. So change that with its gradient.
             w, value, status = line_search(loss, Iterate(w, model.loss), step, gradient)
             if status == "running" and not steps_left:
                 status = "limit"
@@ -225,10 +229,11 @@ class LogisticRegression(DescentSettings, _Problem):
             w = start.weights
         elif start is not None:  # the same scores, in the features of the moved points
             w = np.linalg.lstsq(design, start.decision_function(X))[0].T
+        unknowns = len(w) * (len(X) + 1) if loss.is_wide else w.size
         rate = None
         if self.optimizer != "newton":
             rate = self.learning_rate or 1 / loss.greatest_curvature()
-        elif w.size > MOST_NEWTON_WEIGHTS:
+        elif unknowns > MOST_NEWTON_WEIGHTS:
             raise InputError(
                 f"Newton’s method takes at most {MOST_NEWTON_WEIGHTS:,} weights, and this model "
                 f"has {w.size:,}. Set the optimizer to gradient-descent."

@@ -28,12 +28,16 @@ from playground.engine.base import (
     training_rows,
 )
 from playground.engine.errors import InputError
+from playground.engine.fast import plain_up_to
+from playground.engine.fast.perceptron import LazyMistakes
 from playground.engine.kernels import Kernel, KernelSettings
+from playground.engine.linear.mistakes import Mistakes
 from playground.engine.linear.separation import separable, with_ones
 from playground.engine.settings import setting
 
 Status = Literal["start", "update", "converged", "cycling", "limit"]
 INSEPARABLE = "No line separates these classes, so the perceptron never converges."
+MOST_PLAIN_CELLS = plain_up_to(20_000)  # points × weights; a twin finds the same mistakes
 _PRIMAL = {"form": ("primal",)}
 _DUAL = {"form": ("dual",)}
 
@@ -76,14 +80,6 @@ class PerceptronModel(Classifier):
     def scores(self, X: ArrayLike) -> Array:
         f = self.decision_function(X)
         return np.hstack([-f, f]) if f.shape[1] == 1 else f
-
-
-def margins(f: Array, codes: Array) -> Array:
-    """y·f(x) for two classes. Beyond two, the right class's lead over its best rival."""
-    if f.shape[1] == 1:
-        return np.asarray(np.where(codes, f[:, 0], -f[:, 0]))
-    own = codes[:, None] == np.arange(f.shape[1])
-    return np.asarray(f[own] - np.where(own, -np.inf, f).max(axis=1))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,49 +155,43 @@ class Perceptron(Algorithm[PerceptronModel]):
         yield model  # the first weights
 
         seen = set[int]()
-        wrong = margins(f, codes) <= tie
+        large = kernel is None and len(X) * state.size > MOST_PLAIN_CELLS
+        wrong = (LazyMistakes if large else Mistakes)(A, codes, tie, state, f)
         mistakes = visits = 0
         first_rows = np.unique(codes, return_index=True)[1]
         possible: bool | None = None
-        pocket = model
-        fewest = wrong.sum()
 
         def give_up(status: Status, note: str) -> PerceptronModel:
-            return replace(
-                model, state=pocket.state, kept=pocket.mistakes, status=status, row=None,
-                notes=(note,),
-            )  # fmt: skip
+            best, kept = wrong.pocket()
+            return replace(model, state=best, kept=kept, status=status, row=None, notes=(note,))
 
         while wrong.any() and mistakes < self.max_updates:
-            if not self.shuffle and hash(f.tobytes()) in seen:
+            fingerprint = hash(wrong.scores().tobytes())
+            if not self.shuffle and fingerprint in seen:
                 note = "It cycles: this pass would repeat an earlier one exactly, forever."
                 yield give_up("cycling", note)
                 return
-            seen.add(hash(f.tobytes()))
+            seen.add(fingerprint)
             waiting = rng.permutation(len(X)) if self.shuffle else np.arange(len(X))
             visits += len(X)
-            while mistakes < self.max_updates and (ahead := wrong[waiting]).any():
-                place = int(ahead.argmax())
+            while mistakes < self.max_updates and (place := wrong.first(waiting)) is not None:
                 row = int(waiting[place])
                 waiting = waiting[place + 1 :]
-                change = _correction(f[row], codes[row], tie, first_rows)
+                change = _correction(wrong.scores(row), codes[row], tie, first_rows)
+                mistakes += 1
                 if kernel is None:
                     state = state + A[row, :, None] * change
-                    f = A @ state
+                    wrong.follow(state, mistakes)
                 else:
                     state = state.copy()
                     state[row] += change
                     f = f + (kernel(X, X[row : row + 1]) + 1) * change
-                wrong = margins(f, codes) <= tie
-                mistakes += 1
+                    wrong.follow(state, mistakes, f)
                 model = PerceptronModel(
                     classes=classes, X=X, kernel=kernel, state=state, status="update", row=row,
                     mistakes=mistakes, visits=visits - len(waiting),
                 )  # fmt: skip
                 yield model  # after one mistake and its update
-                if wrong.sum() <= fewest:
-                    pocket = model
-                    fewest = wrong.sum()
                 if mistakes == min(self.patience, self.max_updates) and model.weights is not None:
                     possible = separable(X, codes) if wrong.any() else True
                     if possible is False:

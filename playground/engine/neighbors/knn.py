@@ -23,11 +23,12 @@ from playground.engine.base import (
     training_rows,
 )
 from playground.engine.distances import in_blocks
+from playground.engine.fast import plain_up_to
 from playground.engine.fast.neighbor_search import Neighbors, NeighborSearch, class_vote
 from playground.engine.nearness import METRICS, TIE, WEIGHTS, Metric, cap_note
 from playground.engine.settings import setting
 
-MOST_PLAIN_POINTS = 200  # with more training points, a search tree finds the same neighbors
+MOST_PLAIN_POINTS = plain_up_to(200)  # with more, a search tree finds the same neighbors
 
 
 def neighbor_weights(distances: Array, k: int, weighting: str) -> Array:

@@ -47,7 +47,14 @@ class Dense(Layer):
         # The same product either way, but a table that is stored by column stays so.
         y = (W.T @ x.T).T if x.strides[0] <= x.strides[1] else x @ W
         y += b
-        return y, lambda dy: (dy @ W.T, x.T @ dy, dy.sum(axis=0))
+
+        def backward(dy: Array) -> tuple[Array, ...]:
+            dx = dy @ W.T
+            dW = x.T @ dy
+            db = dy.sum(axis=0)
+            return dx, dW, db
+
+        return y, backward
 
 
 class Sigmoid(Layer):

@@ -10,6 +10,7 @@ import numpy as np
 
 from playground.engine.base import Algorithm, Array, Rng
 from playground.engine.errors import InputError
+from playground.engine.fast import plain_up_to
 from playground.engine.fast.dense_epoch import DenseEpochs
 from playground.engine.neural.features import InputFeatures
 from playground.engine.neural.layers import ACTIVATION_NAMES, ACTIVATIONS, Dense, Dropout, Layer
@@ -26,7 +27,7 @@ MOST_LAYERS = 6
 MOST_UNITS = 128
 MOST_INPUTS = 5000
 MOST_INPUT_VALUES = 40_000_000
-MOST_PLAIN_POINTS = 500  # with more, `DenseEpochs` makes the same updates in fewer NumPy calls
+MOST_PLAIN_POINTS = plain_up_to(500)  # `DenseEpochs` makes the same updates in fewer NumPy calls
 SCALED = "The inputs are far from a scale of 1, so the network centers and scales them first."
 
 

@@ -52,6 +52,7 @@ class Optimizer:
         if self.name == "rmsprop":
             square = RMS_DECAY * memory.square + (1 - RMS_DECAY) * gradient**2
             return self.rate * gradient / (np.sqrt(square) + EPSILON), Memory(t, square=square)
+        # Adam
         mean = self.momentum * memory.mean + (1 - self.momentum) * gradient
         square = SQUARE_MOMENTUM * memory.square + (1 - SQUARE_MOMENTUM) * gradient**2
         # Both means start at zero, and this undoes their lag (Kingma and Ba 2015).

@@ -19,7 +19,10 @@ def neighbor_edges(D: Array, neighbors: int) -> tuple[Array, Array]:
     for part in in_blocks(n, n):
         rows = D[part].copy()
         rows[np.arange(len(rows)), np.arange(n)[part]] = np.inf  # a point is not its own neighbor
-        ends.append(np.argsort(rows, axis=1, kind="stable")[:, :k].copy())
+        reach = np.partition(rows, k - 1, axis=1)[:, [k - 1]]
+        row, end = np.nonzero(rows <= reach)
+        nearest_first = end[np.lexsort((rows[row, end], row))]
+        ends.append(nearest_first[row.searchsorted(np.arange(len(rows)))[:, None] + np.arange(k)])
     return np.repeat(np.arange(n), k), np.concatenate(ends).ravel()
 
 
@@ -29,6 +32,7 @@ def geodesic_distances(D: Array, neighbors: int) -> Array:
     from scipy.sparse.csgraph import connected_components, dijkstra
 
     starts, ends = neighbor_edges(D, neighbors)
+    starts, ends = np.unique([np.append(starts, ends), np.append(ends, starts)], axis=1)
     graph = csr_array((D[starts, ends], (starts, ends)), shape=D.shape)
     parts, _ = connected_components(graph, directed=False)
     if parts > 1:
@@ -36,4 +40,4 @@ def geodesic_distances(D: Array, neighbors: int) -> Array:
             f"With Neighbors at {neighbors}, the neighbor graph falls into {parts:,} separate "
             "parts, with no path between them. Raise Neighbors, or use direct distances."
         )
-    return np.asarray(dijkstra(graph, directed=False))
+    return np.asarray(dijkstra(graph))

@@ -34,7 +34,9 @@ ROUNDING = 1e-13  # a variance this small beside the kernel's values is no varia
 def centered(K: Array) -> Array:
     """K̃ = K − row means − column means + the overall mean."""
     means = K.mean(axis=0)
-    return np.asarray(K - means - (means - means.mean())[:, None])
+    K = K - means
+    K -= (means - means.mean())[:, None]
+    return np.asarray(K)
 
 
 def top_eigenvectors(K: Array, count: int) -> tuple[Array, Array]:

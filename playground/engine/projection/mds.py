@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.engine.base import Algorithm, Array, Model, Rng, Task, seeded, training_rows
-from playground.engine.distances import in_blocks
+from playground.engine.distances import in_blocks, minkowski_distances
 from playground.engine.projection.geodesic import geodesic_distances
 from playground.engine.projection.scaling import classical_scaling, principal_coordinates
 from playground.engine.settings import setting
@@ -114,11 +114,11 @@ class MDS(Algorithm[MDSModel]):
         self, X: ArrayLike, y: Any = None, rng: Rng | None = None, start: MDSModel | None = None
     ) -> Iterator[MDSModel]:
         """From the Euclidean distances between X's rows."""
-        from scipy.spatial.distance import cdist, pdist
+        from scipy.spatial.distance import pdist
 
         X = training_rows(X, at_least=2)
         if self.distances == "geodesic":
-            return self.steps_from_distances(cdist(X, X), rng, start)
+            return self.steps_from_distances(minkowski_distances(X, X), rng, start)
         return self._smacof(pdist(X), len(X), lambda: principal_coordinates(X), rng, start)
 
     def steps_from_distances(

@@ -14,13 +14,14 @@ from numpy.typing import ArrayLike
 
 from playground.engine.base import Algorithm, Array, Model, Rng, Task, seeded, training_rows
 from playground.engine.distances import squared_distances
+from playground.engine.fast import plain_up_to
 from playground.engine.fast.tsne_gradient import TiledGradient
 from playground.engine.projection.pca import first_two_scores
 from playground.engine.settings import setting
 
 EARLY = 100  # iterations in which P is exaggerated
 START_SPREAD = 1e-4  # the standard deviation of the first map
-MOST_PLAIN = 300  # points
+MOST_PLAIN = plain_up_to(300)  # points
 TINY = 1e-300
 
 

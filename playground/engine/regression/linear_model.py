@@ -1,4 +1,4 @@
-"""A weighted sum of basis functions, and the least-squares solve that its fits share."""
+"""A weighted sum of basis functions, and the orthonormal columns that its fits work in."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from playground.engine.base import Array, Model
 from playground.engine.basis import Basis, Polynomial
 from playground.engine.preprocessing import column_means
+from playground.engine.row_space import is_wide, row_space
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -53,6 +54,10 @@ class Whitened:
         means = column_means(features)
         rows, terms = features.shape
         A = features - means
+        if penalty and is_wide(A):  # the weights lie in the rows' span
+            axes, coordinates = row_space(A)
+            within = cls.of(coordinates, penalty)
+            return cls(means, axes @ within.mix, within.columns)
         if penalty:
             A = np.vstack([A, np.sqrt(rows * penalty) * np.eye(terms)])
         lengths = np.linalg.norm(A, axis=0)

@@ -182,9 +182,10 @@ class LocalRegression(Algorithm[LocalModel]):
                 f"the limit for {rows:,} points is {min(MOST_TERMS, int(MOST_WORK / rows**2))}. "
                 "Lower the degree, or use fewer features or points."
             )
-        span = self.span or usual_span(rows, features, terms)
+        fewest = min(rows, POINTS_PER_TERM * terms)
+        span = self.span or max(usual_span(rows, features, terms), fewest / rows)
         wanted = math.ceil(span * rows - 1e-9)
-        neighbors = min(rows, max(wanted, POINTS_PER_TERM * terms))
+        neighbors = max(wanted, fewest)
         notes: tuple[str, ...] = ()
         if self.bandwidth is None and neighbors > wanted:
             notes = (f"The span is too small for this degree, so it holds {neighbors:,} points.",)

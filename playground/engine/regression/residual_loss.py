@@ -15,7 +15,8 @@ from playground.engine.regression.linear_model import Whitened
 def normal_equations(whitened: Whitened, y: Array) -> Array:
     """Solve ΦᵀΦ w = Φᵀy.
 
-    Φ's columns are centered and recombined first. They span the same curves, but lose no digits.
+    Φ's columns are first centered and made orthonormal, so that no digits are lost. They span the
+    same curves, and ΦᵀΦ is nearly I. A penalty here would be on their weights: see `ridge.py`.
     """
     design = whitened.columns
     mean = float(column_means(y[:, None])[0])

@@ -1,6 +1,8 @@
 """CART: two branches at every node, for classes or for numbers.
 
 A split's gain is I(node) − (n_left I(left) + n_right I(right)) / n, where I is the impurity.
+The other trees share its parts: `grower.py` says when to stop, `splits.py` tries the thresholds,
+and `impurity.py` scores them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -41,6 +43,8 @@ class BinaryTreeLearner(TreeLearner[TreeModel]):
         min=0, max=5, log=True, slider=(0.0005, 0.5), when={"pruning": ("cost-complexity",)},
     )  # fmt: skip
     missing: str = missing_setting("surrogate", BINARY_WAYS)
+
+    takes_best_threshold = True
 
     def search(
         self, feature: Feature, values: Array, tallies: Array, impurity: float

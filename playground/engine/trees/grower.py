@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playground.engine.base import Array
+from playground.engine.fast import plain_up_to
+from playground.engine.fast.best_column import ColumnSearch
 from playground.engine.trees import splits
 from playground.engine.trees.impurity import IMPURITIES, TIE, chi_squared_p, with_exact_ties
 from playground.engine.trees.learner import DEEPEST, Feature, TreeLearner
@@ -16,6 +18,9 @@ from playground.engine.trees.splits import Candidate
 from playground.engine.trees.tree import Fork, Path, TreeNode, WeightedRows
 
 NO_ROWS = WeightedRows(np.empty(0, dtype=int), np.empty(0))
+# With more numeric columns and more cells than these, a twin searches all of those at once.
+MOST_PLAIN_COLUMNS = 2
+MOST_PLAIN_CELLS = plain_up_to(1000)
 
 
 class OpenLeaf(NamedTuple):
@@ -58,6 +63,12 @@ class Grower:
             self._unit_tallies = np.vstack([np.ones(len(y)), np.arange(classes)[:, None] == y])
         self.validates = len(validation.rows) > 0
         self.too_deep = False
+        numeric = np.flatnonzero(~(categorical | self.gaps))
+        self._others = np.flatnonzero(categorical | self.gaps).tolist()
+        self._search = None
+        large = len(numeric) > MOST_PLAIN_COLUMNS and X.size > MOST_PLAIN_CELLS
+        if large and learner.takes_best_threshold:
+            self._search = ColumnSearch(self._columns, numeric, learner.measure, learner.min_leaf)
 
         root = self._leaf(training, validation)
         self._total_impurity = root.size * root.impurity
@@ -149,9 +160,17 @@ class Grower:
         found = (self.candidate(node, feature, tallies) for feature in features)
         return [each for each in found if each is not None]
 
+    def _contenders(self, node: TreeNode) -> list[Candidate]:
+        """`candidates`, but of a large table's numeric columns only the best."""
+        if self._search is None:
+            return self.candidates(node)
+        best = self._search.best(node.training.rows, self.tallies(node.training), node.impurity)
+        found = self.candidates(node, self._others) if self._others else []
+        return sorted(filter(None, [best, *found]), key=lambda each: each.split.feature)
+
     def best_split(self, path: Path, node: TreeNode) -> Candidate | None:
         if self._random_features is None:
-            return self.learner.choose(self.candidates(node), node.impurity)
+            return self.learner.choose(self._contenders(node), node.impurity)
         for subset in self._random_features.subsets(path, len(self.features)):
             if best := self.learner.choose(self.candidates(node, subset), node.impurity):
                 return best
@@ -171,7 +190,8 @@ class Grower:
         learner = self.learner
         # Slivers of rows with missing values do not make a node worth splitting.
         dissent = node.size * (1 - node.value.max())
-        if dissent < 1 - 1e-6 if self.classes else node.impurity <= 0:
+        is_pure = dissent < 1 - 1e-6 if self.classes else node.impurity <= 0
+        if is_pure:
             return "pure"
         if len(path) >= (learner.max_depth or DEEPEST):
             self.too_deep |= learner.max_depth is None

@@ -82,6 +82,7 @@ class TreeLearner(Algorithm[M]):
 
     task = Task.CLASSIFY
     takes_weights = takes_categories = takes_missing = takes_start = True
+    takes_best_threshold = False  # whether the highest gain of any one cut decides among numbers
     bins_by_range = False  # whether a node's cuts depend on the ranges of the whole table
 
     @property

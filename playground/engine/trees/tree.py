@@ -146,16 +146,16 @@ class TreeNode:
     def forked(
         self, fork: Fork | None, children: tuple["TreeNode", ...], stayed_loss: float
     ) -> "TreeNode":
-        return TreeNode(*self._rows, "", fork, children, stayed_loss)
+        return TreeNode(
+            self.training, self.size, self.value, self.impurity, self.validation,
+            self.validation_loss, "", fork, children, stayed_loss,
+        )  # fmt: skip
 
     def collapsed(self, why: str) -> "TreeNode":
-        return TreeNode(*self._rows, why)
-
-    @property
-    def _rows(self) -> tuple[WeightedRows, float, Array, float, WeightedRows, float]:
-        """The fields that depend only on which rows reach it."""
-        own = self.training, self.size, self.value, self.impurity
-        return *own, self.validation, self.validation_loss
+        return TreeNode(
+            self.training, self.size, self.value, self.impurity, self.validation,
+            self.validation_loss, why,
+        )  # fmt: skip
 
     def walk(self, path: Path = ()) -> Iterator[tuple[Path, "TreeNode"]]:
         """Every node from this one down, each before its children."""

@@ -15,7 +15,7 @@ from playground.figure.panels import CANVAS
 from playground.runner.drawing import ViewSpec
 from playground.runner.report import report
 from playground.ui.plots.painters import handle_places, pixel_rects
-from playground.ui.plots.picture import PlotView
+from playground.ui.plots.plot_view import PlotView
 from tests.support import document, mark
 
 LEFT, NONE, PLAIN = Qt.LeftButton, Qt.NoButton, Qt.NoModifier

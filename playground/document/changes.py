@@ -86,13 +86,16 @@ def canvas_is_table(spec: Spec, data: Dataset) -> bool:
     return all(data.column(name).type == "category" for name in all_features(spec, data))
 
 
+def fits_all_columns(spec: Spec, data: Dataset) -> bool:
+    """By default, instead of only those that the canvas shows."""
+    takes_all = find_demo(spec.demo).takes_all_columns and len(all_features(spec, data)) > 2
+    return takes_all or canvas_is_table(spec, data)
+
+
 def ready_for(spec: Spec, data: Dataset) -> Dataset:
     """With its target typed, and its columns chosen where the user has chosen none."""
-    if data.features is None and canvas_is_table(spec, data):
+    if data.features is None and fits_all_columns(spec, data):
         data = replace(data, features=all_features(spec, data))
-    if data.features is None and find_demo(spec.demo).takes_all_columns:
-        every = all_features(spec, data)
-        data = replace(data, features=every if len(every) > 2 else None)
     return for_task(data, build(spec).task)
 
 
@@ -310,7 +313,8 @@ def clear(document: Document) -> Document:
     data = document.dataset
     if data is None:
         return document
-    if data.origin.kind not in ("drawn", "generated"):
+    lacks_classes = data.labels is None and document.task is not Task.REGRESS
+    if data.origin.kind not in ("drawn", "generated") or lacks_classes:
         data = generate(Recipe.of("line" if document.task is Task.REGRESS else "moons"), 0)
     return _current_positive(with_input(document, editing.clear(data)))
 
@@ -371,7 +375,10 @@ def apply(document: Document, edit: edits.Edit) -> Document:
         case edits.NewSeed():
             return new_seed(document)
         case edits.SetCell(row_id, column, text) if document.dataset is not None:
-            row = int(np.searchsorted(document.dataset.ids, row_id))
+            rows = editing.rows_of(document.dataset, np.array([row_id]))
+            if not len(rows):  # the table on show is of earlier points
+                return document
+            row = int(rows[0])
             return replace(document, input=editing.type_cell(document.dataset, row, column, text))
         case edits.SetInput(data):
             return replace(document, input=editing.edited(data))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from playground.data.dataset import Column
-from playground.data.editing import typical_value
+from playground.data.editing import rows_of, typical_value
 from playground.data.roles import fitted_features
 from playground.demos.core.query import checked_entries, entry
 from playground.document.state import Document
@@ -82,9 +82,12 @@ def with_query_at(document: Document, xy: Array, pixel: Array, row_id: int | Non
     table = document.dataset
     if table is None or (table.projected and row_id is None):
         return document
+    rows = None if row_id is None else rows_of(table, np.array([row_id]))
+    if rows is not None and not len(rows):  # the picture is of earlier points
+        return document
     entries = []
     for column in query_columns(document):
-        value = np.nan if row_id is None else column.values[np.searchsorted(table.ids, row_id)]
+        value = np.nan if rows is None else column.values[rows[0]]
         if row_id is None and column.name in table.shown:
             axis = table.shown.index(column.name)
             value = round(float(xy[axis]), -int(np.ceil(np.log10(abs(pixel[axis])))))

@@ -7,6 +7,7 @@ from typing import Any
 from playground.data.dataset import Dataset
 from playground.document.state import Document
 from playground.engine.base import Task
+from playground.figure.colors import SLOTS
 from playground.figure.formulas import check_formulas
 from playground.figure.panels import CANVAS
 from playground.figure.style import (
@@ -159,14 +160,16 @@ def reset(document: Document, key: str) -> Document:
 
 
 def class_style(document: Document, slot: int) -> ClassStyle:
+    """Past the palette's end the looks repeat, and so do the user's choices."""
+    slot %= SLOTS
     return next((each for each in document.style.classes if each.slot == slot), ClassStyle(slot))
 
 
 def with_class_style(document: Document, slot: int, **values: Any) -> Document:
     """`values` are its `color` and `shape`, where None is the usual one."""
     new = replace(class_style(document, slot), **values)
-    others = [each for each in document.style.classes if each.slot != slot]
-    return with_style(document, classes=(*others, *[new] * (new != ClassStyle(slot))))
+    others = [each for each in document.style.classes if each.slot != new.slot]
+    return with_style(document, classes=(*others, *[new] * (new != ClassStyle(new.slot))))
 
 
 def shared_style(document: Document, shared: Document) -> Style:

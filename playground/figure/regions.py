@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from playground.engine.base import Array
-from playground.figure.contours import contour_lines, simplified, smoothed
+from playground.figure.contours import border, simplified, smoothed
 from playground.figure.marks import Regions, joined
 from playground.figure.viewport import Viewport, grid_points
 
@@ -38,25 +38,20 @@ class Field:
 
     def regions(self, key: str, slots: Array) -> Regions:
         shades = min(128, 256 // len(slots))
-        pixels = (np.minimum(self.leads, 1) * (shades - 1) + 0.5).astype(np.uint8)
-        pixels += self.labels.astype(np.uint8) * np.uint8(shades)
+        shade = self.leads * (shades - 1)
+        shade += 0.5
+        pixels = np.minimum(shade, shades - 1, out=shade).astype(np.uint8)
+        pixels += self.labels.astype(np.uint8, copy=False) * np.uint8(shades)
         dx, dy = self._spacing / 2
         rect = (self.xs[0] - dx, self.ys[0] - dy, self.xs[-1] + dx, self.ys[-1] + dy)
         return Regions(key, pixels, slots, shades, rect)
 
     def boundary(self) -> Array:
         """Smooth lines between the regions, placed where the leads fall to zero."""
-        pieces = []
         changes = self.labels[:, 1:][self.labels[:, 1:] != self.labels[:, :-1]]
-        present = np.flatnonzero(np.bincount(np.append(self.labels[:, 0], changes)))
+        present = np.flatnonzero(np.bincount(np.append(self.labels[:, 0], changes))).tolist()
         # Every border of the last class is also a border of another.
-        for label in present[:-1]:
-            inside = self.labels == label
-            rows, columns = (_extent(inside.any(axis=axis)) for axis in (1, 0))
-            lead = self.leads[rows, columns] + np.float32(1e-6)
-            signed = np.where(inside[rows, columns], lead, -lead)
-            cells = np.arange(len(self.xs))[columns], np.arange(len(self.ys))[rows]
-            pieces.append(contour_lines(*cells, signed, [0.0], tolerance=0))
+        pieces = [border(self.labels == label, self.leads) for label in present[:-1]]
         cells_xy = simplified(smoothed(smoothed(joined(pieces))), 0.08)
         return np.asarray(cells_xy * self._spacing + [self.xs[0], self.ys[0]])
 
@@ -82,11 +77,6 @@ class Field:
     def _spacing(self) -> Array:
         sizes = [len(self.xs) - 1, len(self.ys) - 1]
         return np.divide([self.xs[-1] - self.xs[0], self.ys[-1] - self.ys[0]], sizes)
-
-
-def _extent(flags: Array) -> slice:
-    found = np.flatnonzero(flags)
-    return slice(max(0, found[0] - 1), found[-1] + 2)
 
 
 def _runs(differs: Array) -> Array:
@@ -169,17 +159,23 @@ def _jumps(shade: Array) -> Array:
 
 def _doubled(labels: Array, leads: Array) -> tuple[Array, Array]:
     """The grid with a node between every two: labels copied, leads interpolated."""
-    fine = np.empty((2 * leads.shape[0] - 1, 2 * leads.shape[1] - 1), dtype=np.float32)
+    shape = 2 * leads.shape[0] - 1, 2 * leads.shape[1] - 1
+    fine, copied = np.empty(shape, dtype=np.float32), np.empty(shape, dtype=np.uint8)
     fine[::2, ::2] = leads
-    fine[::2, 1::2] = (leads[:, :-1] + leads[:, 1:]) / 2
-    fine[1::2] = (fine[:-1:2] + fine[2::2]) / 2
-    return labels.repeat(2, axis=1)[:, :-1].repeat(2, axis=0)[:-1], fine
+    fine[::2, 1::2] = (leads[:, :-1] + leads[:, 1:]) * 0.5
+    np.add(fine[:-1:2], fine[2::2], out=fine[1::2])
+    fine[1::2] *= 0.5
+    copied[::2, ::2] = labels
+    copied[::2, 1::2] = labels[:, :-1]
+    copied[1::2] = copied[:-1:2]
+    return copied, fine
 
 
 def _new_nodes(marked: Array) -> tuple[Array, Array]:
     """The rows and columns, in the doubled grid, of the marked cells' centers and side middles."""
     wanted = np.zeros((2 * marked.shape[0] + 1, 2 * marked.shape[1] + 1), dtype=bool)
     row, column = np.divmod(np.flatnonzero(marked), marked.shape[1])
-    for down, across in ((0, 1), (1, 0), (1, 1), (1, 2), (2, 1)):
-        wanted[2 * row + down, 2 * column + across] = True
-    return np.divmod(np.flatnonzero(wanted), wanted.shape[1])
+    width = wanted.shape[1]
+    around = np.array([1, width, width + 1, width + 2, 2 * width + 1])
+    wanted.put(2 * (row * width + column) + around[:, None], True)
+    return np.divmod(np.flatnonzero(wanted), width)

@@ -26,11 +26,15 @@ def reports(main: Drawing) -> Generator[None, None, tuple[Report, ...]]:
     return tuple(found)
 
 
+def overlays(drawing: Drawing) -> Updates:
+    for canvas in drawing.slow_layers():
+        yield (CANVAS, canvas) if canvas else None
+
+
 def background(drawing: Drawing) -> Updates:
     if len(drawing.document.specs) > 1:
         yield from rest_of(drawing)
-    for canvas in drawing.slow_layers():
-        yield (CANVAS, canvas) if canvas else None
+    yield from overlays(drawing)
     for key in drawing.keys(slow=True):
         for drawn in drawing.slow_panel(key):
             yield (key, drawn) if drawn else None

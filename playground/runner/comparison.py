@@ -45,7 +45,7 @@ def tile(main: Drawing, index: int, gesture: bool) -> Generator[None, None, Draw
         run.advance(SLICE)
     size = main.view_spec.sizes.get(f"tile-{index + 1}", main.size)
     view_spec = replace(main.view_spec, sizes={CANVAS: size}, step=None)
-    return Drawing(run, document, view_spec, preview=gesture)
+    return Drawing(run, document, view_spec, preview=gesture, keeps_overlays=main.keeps_overlays)
 
 
 def tile_panel(main: Drawing, index: int, drawing: Drawing) -> tuple[str, Panel]:

@@ -45,7 +45,12 @@ class ViewSpec:
 
 
 class Drawing:
-    """Errors become messages in the figure, unless `strict`, when they are raised."""
+    """Errors become messages in the figure, unless `strict`, when they are raised.
+
+    A gesture's frames take two things over from earlier ones. With `keeps_overlays`, those that
+    were last drawn stay until they are drawn again. `words` is a figure that lends its header,
+    caption and buttons.
+    """
 
     def __init__(
         self,
@@ -55,7 +60,11 @@ class Drawing:
         *,
         preview: bool = False,
         strict: bool = False,
+        keeps_overlays: bool = False,
+        words: Figure | None = None,
     ) -> None:
+        self.keeps_overlays = keeps_overlays
+        self._words = words
         self.run, self.view_spec, self.strict, self.preview = run, view_spec, strict, preview
         self.document, self.error = document, run.error
         self._composition: Composition | None = None
@@ -77,7 +86,7 @@ class Drawing:
         self.scene: AnyScene = Scene(
             run.demo, run.fit, options_of(document.spec), run.history, step,
             run.history[step], self.view, self.size, view_spec.sizes, preview, run.finished,
-            run.warm, document.annotations, demo_of, view_spec.selected,
+            run.warm, document.annotations, demo_of, view_spec.selected, words is None,
         )  # fmt: skip
 
     def figure(self) -> Figure:
@@ -97,9 +106,14 @@ class Drawing:
         if wanted and problem and len(problem.xy) > MAX_CANVAS_POINTS:
             raise TooManyPoints("The canvas", MAX_CANVAS_POINTS, len(problem.xy))
         hidden, panels = self.document.hidden, {}
-        caption, buttons = ("", ()) if hidden else (demo.caption(scene), demo.buttons(scene))
+        words = self._words or Figure({})
+        caption, buttons = words.caption, words.buttons
+        if scene.needs_words and not hidden:
+            caption, buttons = demo.caption(scene), demo.buttons(scene)
         if wanted or hidden:
-            layers = self._composition = Composition(demo, scene)
+            kept = self.run.overlays if self.keeps_overlays else {}
+            layers = self._composition = Composition(demo, scene, kept)
+            self.run.overlays = layers.overlays
             caption, buttons = layers.words("caption", caption), layers.words("buttons", buttons)
             panels[CANVAS] = self._canvas(layers)
         if hidden:
@@ -119,6 +133,8 @@ class Drawing:
     def _canvas(self, layers: Composition) -> Panel:
         canvas = layers.canvas()
         notes = () if self.document.hidden else self.notes()
+        if self._words and not canvas.stats:
+            canvas = replace(canvas, stats=self._words.panels.get(CANVAS, canvas).stats)
         return self._finished(canvas, notes=(*notes, *canvas.notes))
 
     def _finished(self, canvas: Panel, **words: Any) -> Panel:

@@ -10,7 +10,7 @@ import numpy as np
 from playground.data.reading.assemble import unique_names
 from playground.data.reading.cells import GUARDED, guard
 from playground.data.reading.exported import CLUSTER, HELD_OUT, PREDICTION
-from playground.demos.core.kinds import KINDS
+from playground.data.roles import SUPERVISED
 from playground.document.sharing import shareable
 from playground.engine.base import Task
 from playground.engine.errors import InputError
@@ -28,11 +28,10 @@ def predictions_csv(drawing: Drawing) -> bytes:
     data = shareable(drawing.document).dataset
     if problem is None or data is None:
         raise InputError(f"{drawing.run.demo.title} has no table of points to export.")
-    kind = KINDS[problem.task]
     predicted = [""] * len(data)
     for rows in filter(None, (problem.train, problem.test)):
         places = np.searchsorted(data.ids, rows.ids).tolist()
-        for place, value in zip(places, kind.predictions(scene, rows) or (), strict=False):
+        for place, value in zip(places, scene.demo.predictions(scene, rows) or (), strict=False):
             predicted[place] = _cell(value)
 
     def cells(name: str) -> list[str]:
@@ -52,7 +51,7 @@ def predictions_csv(drawing: Drawing) -> bytes:
     if data.row_names:
         header, body = ["", *header], [[name and guard(name) for name in data.row_names], *body]
     # Without the byte-order mark, Excel would take UTF-8 for Windows-1252.
-    return _csv([header, *zip(*body, strict=True)]).encode("utf-8-sig")
+    return _csv([header, *zip(*body, strict=True)]).encode("utf-8-sig", errors="replace")
 
 
 def new_predictions(drawing: Drawing) -> list[Any]:
@@ -66,7 +65,7 @@ def new_predictions(drawing: Drawing) -> list[Any]:
         # Each of their steps has seen only some of the rows.
         scene = scene.changed(stand_in=finish(scene.fit.refitting(scene.algorithm.model)))
     rows = problem.new_rows()
-    said = KINDS[problem.task].predictions(scene, rows) if len(rows) else []
+    said = scene.demo.predictions(scene, rows) if len(rows) else []
     by_row = {} if said is None else dict(zip(rows.ids.tolist(), said, strict=True))
     return [by_row.get(row) for row in range(len(problem.dataset.to_predict.names))]
 
@@ -102,11 +101,12 @@ def new_predictions_csv(drawing: Drawing) -> bytes:
     said, problem = new_predictions(drawing), drawing.scene.data
     new = problem.dataset.to_predict
     assert new is not None
-    name = CLUSTER if problem.task is Task.CLUSTER else problem.dataset.target or PREDICTION
+    target = problem.dataset.target if problem.task in SUPERVISED else None
+    name = CLUSTER if problem.task is Task.CLUSTER else target or PREDICTION
     rows = [(new.header, name), *zip(new.names, said, strict=True)]
     text = _csv(map(_handed_in, row) for row in rows)
     # A program that grades the file may take a byte-order mark for a part of the first name.
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")
 
 
 def _cell(value: Any) -> str:

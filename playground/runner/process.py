@@ -25,8 +25,17 @@ def leave_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def keep_freed_memory() -> None:
+    """glibc hands large blocks back to the system until it has seen one of their size freed.
+
+    A picture's arrays would then be paged in afresh for every frame, a third of its cost.
+    """
+    bytes(24 * 2**20)
+
+
 def _serve(end: socket.socket, setup: Setup) -> None:
     leave_with_parent()
+    keep_freed_memory()
     gc.disable()  # until the imports are done
     from playground.runner import worker
 

@@ -62,7 +62,7 @@ def query_report(scene: AnyScene) -> dict[str, Any] | None:
     if query is None:
         return None
     row = Rows(query.X, np.array([-1]), np.array([-1]), query.place[None])
-    predictions = KINDS[scene.task].predictions(scene, row)
+    predictions = scene.demo.predictions(scene, row)
     probabilities = None
     if scene.task is Task.CLASSIFY and (decide := decision(scene)).probabilistic:
         probabilities = dict(zip(scene.data.classes, decide(query.X).scores[0], strict=True))
@@ -89,7 +89,7 @@ def report(drawing: Drawing, compared: bool = True) -> dict[str, Any]:
         for name, rows in (("train", problem.train), ("test", problem.test)):
             if len(rows):
                 sizes[name], metrics[name] = len(rows), demo.metrics(scene, rows)
-                predictions[name] = kind.predictions(scene, rows)
+                predictions[name] = demo.predictions(scene, rows)
     content: dict[str, Any] = {
         "demo": demo.id,
         "settings": values_of(drawing.document.spec),
@@ -105,7 +105,7 @@ def report(drawing: Drawing, compared: bool = True) -> dict[str, Any]:
         "metrics": metrics,
         "predictions": predictions,
     }
-    if problem and problem.dataset.to_predict and scene.task is not Task.DESCRIBE:
+    if problem and problem.dataset.to_predict and demo.predicts(scene.task):
         predictions["new"] = new_predictions(drawing)
         content["notes"] += unpredicted_notes(drawing)
     if compared and len(drawing.document.specs) > 1:

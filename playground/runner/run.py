@@ -13,6 +13,7 @@ import numpy as np
 from playground.data.dataset import Dataset
 from playground.data.limits import TooManyPoints
 from playground.demos.catalog import find_demo
+from playground.demos.core.layers import Annotated, LayerInfo
 from playground.demos.core.problem import Problem
 from playground.demos.core.scene import Fit, Fitted
 from playground.demos.spec import build, fit_values
@@ -51,6 +52,7 @@ class Run:
         self.document, self.spec = document, document.spec
         self.companions: dict[int, Run] = {}  # the other tiles of a comparison
         self.slow_panels: dict[Hashable, SlowPanel] = {}
+        self.overlays: dict[LayerInfo, Annotated] = {}  # as last drawn, perhaps for an earlier run
         self._exact: Fitted[Any, Any] | None = None
         self.demo = find_demo(self.spec.demo)
         self.error: Exception | None = None
@@ -68,8 +70,9 @@ class Run:
         if run is not None and run.serves(document) and (may_be_warm or not run.warm):
             return run
         made = cls(document, run if may_be_warm else None)
-        if run is not None and len(document.specs) > 1:
-            made.companions = run.companions
+        if run is not None:
+            made.overlays = run.overlays
+            made.companions = run.companions if len(document.specs) > 1 else {}
         return made
 
     def _begin(self, before: "Run | None") -> None:

@@ -13,13 +13,13 @@ from playground.demos.core.problem import Problem
 from playground.demos.core.why import why_place
 from playground.demos.plugins.demo import register
 from playground.demos.shared.naming import named
+from playground.document.state import same
 from playground.engine.base import Array
 from playground.engine.work import Work, finish
-from playground.figure.margins import is_large
-from playground.figure.panels import CANVAS, Answer, Panel
-from playground.runner.background import background, reports
+from playground.figure.panels import CANVAS, Answer, Figure, Panel
+from playground.runner.background import background, overlays, reports
 from playground.runner.channel import Channel, packed
-from playground.runner.comparison import tile, tile_panel
+from playground.runner.comparison import Updates, tile, tile_panel
 from playground.runner.drawing import Drawing
 from playground.runner.messages import (
     Alive,
@@ -36,15 +36,16 @@ from playground.runner.messages import (
     Request,
     ViewRequest,
 )
+from playground.runner.panel_turns import TRAIL, PanelTurns
 from playground.runner.run import SLICE, Run, explain
 
 # All in seconds.
 PATIENCE = 0.35  # before an unfinished fit is shown in place of the last picture
 STREAM = 0.08  # of fitting between the frames of an unfinished fit
-PANEL_PERIOD = 0.35  # between updates of the small panels while requests keep coming
-BESIDE_PERIOD = 0.115  # and of the panel beside the canvas
-TILE_PERIOD = 0.1  # and of a comparison's other tiles
-BREATH = 0.02  # at least, between two panels in a gesture
+SLOW_PERIOD = 0.35  # between updates of the panels that are background work
+TILE_PERIOD = 0.1  # and of a comparison's other tiles in a gesture
+WORDS_PERIOD = 0.06  # and of the header and the caption, which nobody reads any faster
+BREATH = 0.02  # of stillness in a gesture, after which the panels whose turn it was not are drawn
 PAUSE = 0.15  # of stillness in a gesture, after which the preview is sharpened
 
 # A job yields where newer work may replace it, with how long it would like to sleep.
@@ -61,15 +62,26 @@ class Session:
         self.job: Job | None = None
         self.owed_since: float | None = None  # when the oldest request with no picture came
         self.halted = False
-        self._sent_at: dict[str, float] = {}  # when each panel last went
+        self._turns = PanelTurns()
+        self._follows_hand = False  # the request is part of a gesture, or ends one
+        self._points_moved = False  # in this gesture
+        self._worded: tuple[float, Figure] | None = None  # until when a frame lends its words
         self._tile_at = 0.0
         self._turn = 0
 
     def take(self, request: FitRequest | ViewRequest | Halt) -> None:
+        before = self.request
+        self.request = replace(before, **vars(request))
+        self.job = self._work()
         self.halted = isinstance(request, Halt) or (
             self.halted and isinstance(request, ViewRequest)
         )
-        self.request, self.job = replace(self.request, **vars(request)), self._work()
+        self._follows_hand = before.gesture or self.request.gesture
+        self._points_moved = self.request.gesture and (
+            self._points_moved or not same(before.document.input, self.request.document.input)
+        )
+        if not (self.request.gesture and isinstance(request, FitRequest)):
+            self._worded = None
         self.owed_since = self.owed_since or perf_counter()
 
     def current_run(self, gesture: bool) -> Run:
@@ -97,41 +109,54 @@ class Session:
         drawing = yield from self._show(run, preview=False)
         if not (gesture or self.halted):
             yield from self._background(drawing)
+        elif gesture and not self._points_moved:
+            yield from self._send_updates(overlays(drawing))
         self._reply_panels({}, complete=True)
 
     def _show(self, run: Run, preview: bool) -> Generator[float, None, Drawing]:
-        """Send the canvas, then the quick panels unless newer work turns up first."""
+        """Send the canvas, the panels whose turn it is, and the rest unless newer work comes."""
         request = self.request
-        drawing = Drawing(run, request.document, request.view_spec, preview=preview)
+        words = self._recent_words() if preview else None
+        began = perf_counter()
+        drawing = Drawing(
+            run, request.document, request.view_spec,
+            preview=preview, keeps_overlays=self._follows_hand, words=words,
+        )  # fmt: skip
         figure = replace(drawing.figure(), halted=self.halted)
+        if request.gesture and words is None:
+            rest = max(WORDS_PERIOD, TRAIL * (perf_counter() - began))
+            self._worded = None if figure.error else (perf_counter() + rest, figure)
         if request.gesture or run.warm:
             figure = replace(figure, preview=True, steps=0 if run.warm else figure.steps)
         self.send(FigureDrawn(request.revision, figure, serial=request.serial))
+        cost = perf_counter() - (self.owed_since or perf_counter())
         self.drawing, self.owed_since = drawing, None
         keys = [k for k in drawing.keys(slow=False) if drawing.infos[k].live or not run.warm]
         hand = request.view_spec.hand
         if hand in drawing.keys(slow=False):
             self._reply_panels({hand: drawing.panel(hand)})
+        keys = [key for key in keys if key != hand]
+        due = self._turns.due([key for key in keys if drawing.infos[key].live], cost)
+        for key in due:
+            self._send_panel(drawing, key)
         if request.gesture:
             self._eager_panels(drawing)
             yield from self._tiles(drawing)
-        yield from self._quick_panels(drawing, [key for key in keys if key != hand])
+        for turn, key in enumerate(self._turns.stalest_first([k for k in keys if k not in due])):
+            yield BREATH if request.gesture and not turn else 0.0
+            self._send_panel(drawing, key)
         return drawing
 
-    def _quick_panels(self, drawing: Drawing, keys: list[str]) -> Job:
-        """One at a time, the most overdue first. While requests keep coming, only one that is due
-        goes ahead of them."""
+    def _recent_words(self) -> Figure | None:
+        if self._worded and perf_counter() < self._worded[0]:
+            return self._worded[1]
+        return None
 
-        def due(key: str) -> float:
-            period = BESIDE_PERIOD if is_large(self.request.view_spec.sizes[key]) else PANEL_PERIOD
-            return self._sent_at.get(key, 0.0) + period
-
-        for place, key in enumerate(sorted(keys, key=due)):
-            wait = due(key) - perf_counter()
-            if wait > 0 or place:
-                yield max(wait, BREATH) if self.request.gesture else 0.0
-            self._reply_panels({key: drawing.panel(key)})
-            self._sent_at[key] = perf_counter()
+    def _send_panel(self, drawing: Drawing, key: str) -> None:
+        began = perf_counter()
+        self._reply_panels({key: drawing.panel(key)})
+        # What a sharp panel costs says nothing about its previews.
+        self._turns.record(key, began if drawing.preview else perf_counter())
 
     def _eager_panels(self, drawing: Drawing) -> None:
         for key in drawing.keys(slow=True):
@@ -159,12 +184,15 @@ class Session:
     def _background(self, drawing: Drawing) -> Job:
         if drawing.view_spec.reports:
             yield from (0.0 for _ in self._report(drawing))
+        yield from self._send_updates(background(drawing))
+
+    def _send_updates(self, updates: Updates) -> Job:
         looked, sent = perf_counter(), 0.0
         unsent: dict[str, Panel] = {}
-        for update in background(drawing):
+        for update in updates:
             unsent.update(filter(None, [update]))
             if perf_counter() - looked > 0.004:
-                if unsent and perf_counter() - sent > PANEL_PERIOD:
+                if unsent and perf_counter() - sent > SLOW_PERIOD:
                     self._reply_panels(unsent)
                     unsent, sent = {}, perf_counter()
                 yield 0.0
@@ -286,7 +314,9 @@ def main(channel: Channel, setup: Callable[[], None] | None) -> None:
     # the copy that SciPy loads later.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     threadpool_limits(1)
-    import scipy.spatial  # noqa: F401  (most fits need it, and the window is still starting)
+    # Most first pictures need these, and the window is still starting.
+    import contourpy  # noqa: F401
+    import scipy.spatial  # noqa: F401
 
     gc.freeze()  # the collector need never look at the catalog again
     gc.enable()

@@ -14,7 +14,7 @@ Sizes = Callable[[int], Sequence[float]]  # of the panes, in proportion, given t
 
 
 class Divider(QSplitterHandle):
-    def __init__(self, split: "Split") -> None:
+    def __init__(self, split: "Splitter") -> None:
         super().__init__(split.orientation(), split)
         self._split = split
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -35,7 +35,7 @@ class Divider(QSplitterHandle):
         self._split.forget()
 
 
-class Split(QSplitter):
+class Splitter(QSplitter):
     """With `ruled`, a divider is a thin line. Without, it is a gap."""
 
     def __init__(self, orientation: Qt.Orientation, *panes: QWidget, ruled: bool = True) -> None:

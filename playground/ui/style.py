@@ -51,6 +51,12 @@ def current_theme() -> Theme:
 
 
 def apply_theme(theme: Theme) -> None:
+    choose_theme(theme)
+    style_widgets()
+
+
+def choose_theme(theme: Theme) -> None:
+    """`style_widgets` must follow. Until it has, widgets are quick to put inside each other."""
     app = _app()
     if app.property("theme") == theme.name:
         return
@@ -63,6 +69,13 @@ def apply_theme(theme: Theme) -> None:
     for name, role in PALETTE.items():
         palette.setColor(QPalette.ColorRole[name], QColor(theme.roles[role]))
     app.setPalette(palette)
+
+
+def style_widgets() -> None:
+    app, theme = _app(), current_theme()
+    if app.property("styled") == theme.name:
+        return
+    app.setProperty("styled", theme.name)
     sheet = Template((ASSETS / "widgets.qss").read_text(encoding="utf-8"))
     app.setStyleSheet(sheet.substitute(theme.roles))
     for window in app.topLevelWidgets():

@@ -69,7 +69,7 @@ def start_up():
     # The first start of each is not counted. It writes the bytecode that an install comes with.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     times = {EMPTY: [], OURS: []}
-    for _ in range(8):
+    for _ in range(22):
         for code, found in times.items():
             process, seconds = started(code)
             found.append(seconds)

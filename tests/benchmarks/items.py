@@ -66,7 +66,7 @@ def cases(picture):
 
 def main():
     app = application(offscreen=True)
-    from playground.ui.plots.picture import PlotView
+    from playground.ui.plots.plot_view import PlotView
 
     ours, stock = pictures = PlotView(), PlotView()
     for picture in pictures:

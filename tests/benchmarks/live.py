@@ -9,7 +9,7 @@ import json
 import os
 import sys
 import tempfile
-from dataclasses import replace
+from collections import defaultdict, deque
 from functools import partial
 from pathlib import Path
 from time import perf_counter
@@ -20,9 +20,10 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 import numpy as np
 
 from playground.engine import Task
+from tests.benchmarks.yardsticks import baseline, compared_repaints
 
 MOVES, DRAGS = 12, 6
-CORNERS = ("x0", "y0", "x1", "y1")
+SWEEP_MOVES, SWEEP_MS = 100, 8  # 125 a second, as a mouse sends them
 
 
 class Probe:
@@ -44,8 +45,17 @@ class Probe:
                 self.loop.quit()
 
         self.canvas.paintEvent = painted
+        self.panel_frames = defaultdict(partial(deque, maxlen=2 * SWEEP_MOVES))
+        for view in (*window.stage.large[1:], *window.stage.small):
+            view.paintEvent = partial(self.panel_painted, view, view.paintEvent)
         self.beat = QTimer(interval=2, timerType=Qt.PreciseTimer)
         self.beat.timeout.connect(self.tick)
+
+    def panel_painted(self, view, paint, event):
+        paint(event)
+        frames = self.panel_frames[view.key]
+        if not frames or frames[-1][1] is not view.panel:
+            frames.append((perf_counter(), view.panel))
 
     def tick(self):
         now = perf_counter()
@@ -86,20 +96,26 @@ def regions_of(figure):
     return next(m for m in figure.panels["canvas"].marks if isinstance(m, Regions))
 
 
-def agreement(document, figure, step=None):
-    """The share of pixels on which a frame shows what the settled picture would."""
+def agreement(drags):
+    """Of the pixels that the drags changed, the share that their last previews had right.
+
+    A drag is its documents before and after, that preview, and the canvas's size.
+    """
     from playground.figure.frame import PlotFrame
     from playground.figure.regions import pixel_centers
     from playground.figure.viewport import grid_points
     from playground.runner.background import draw
     from playground.runner.drawing import ViewSpec
 
-    canvas, size = figure.panels["canvas"], (880, 530)
-    window = (canvas.x.range[0], canvas.y.range[0], canvas.x.range[1], canvas.y.range[1])
-    settled = draw(document, ViewSpec({"canvas": size}, step, window))
-    view = replace(PlotFrame.of(canvas, size).view, **dict(zip(CORNERS, window, strict=True)))
-    xy = grid_points(*pixel_centers(view, 1))
-    return float(np.mean(regions_of(figure).class_at(xy) == regions_of(settled).class_at(xy)))
+    changed = right = 0
+    for before, after, preview, size in drags:
+        canvas = preview.panels["canvas"]
+        view_spec = ViewSpec({"canvas": size}, window=canvas.window)
+        xy = grid_points(*pixel_centers(PlotFrame.of(canvas, size).view, 1))
+        old, new = (regions_of(draw(each, view_spec)).class_at(xy) for each in (before, after))
+        changed += np.count_nonzero(old != new)
+        right += np.count_nonzero((old != new) & (regions_of(preview).class_at(xy) == new))
+    return right / changed if changed else None
 
 
 def benchmark_document(demo, points):
@@ -129,90 +145,6 @@ def point_that_matters(user):
         if handle_at(user.view().plot, user.view().frame, *pixels[index]) is None:
             return pixels[index]
     raise RuntimeError("every point is under a handle")
-
-
-def baseline(document):
-    """scikit-learn refits and predicts a grid, and matplotlib draws it into an existing figure."""
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.figure import Figure
-
-    from playground.figure.viewport import grid_points
-    from tests.support import drawing
-
-    seen = drawing(document)
-    scene, view, kind = seen.scene, seen.view, document.demo.kind
-    equivalent = document.demo.equivalent(scene)
-    if equivalent is None or kind == "lab":
-        return None
-    X, y = np.array(scene.data.train.X), scene.data.train.y
-    figure = Figure(figsize=(10, 8), dpi=100)
-    canvas, axes = FigureCanvasAgg(figure), figure.add_subplot()
-    xs, ys = np.linspace(view.x0, view.x1, 512), np.linspace(view.y0, view.y1, 512)
-    image = axes.imshow(np.zeros((512, 512)), extent=(xs[0], xs[-1], ys[0], ys[-1]), origin="lower")
-    (line,) = axes.plot([], [])
-    dots = axes.scatter(*scene.data.train.xy.T, c=y)
-    image.set_visible(False)
-    times = []
-    for _ in range(4):
-        names = {"X": X, "y": y}
-        exec(equivalent.code, names)
-        model, began = names["model"], perf_counter()
-        model.fit(X) if kind == "clusterer" else model.fit(X, y)
-        if kind == "regressor":
-            line.set_data(xs, model.predict(xs[:, None]))
-        elif hasattr(model, "predict"):
-            image.set(data=model.predict(grid_points(xs, ys)).reshape(512, 512), visible=True)
-        else:
-            dots.set_array(model.labels_)
-        dots.set_offsets(scene.data.train.xy)
-        canvas.draw()
-        times.append(perf_counter() - began)
-    return 1000 * float(np.median(times[1:]))
-
-
-def plain_plot(canvas):
-    """A plain pyqtgraph plot of the same image, lines and points."""
-    import pyqtgraph as pg
-    from PySide6.QtCore import QRectF
-
-    from playground.figure import marks
-
-    plot, theme = pg.PlotWidget(background="w"), canvas.theme
-    for mark in canvas.plot.marks:
-        first = theme.rgb(getattr(mark, "color", "ink")).reshape(-1, 3)
-        color = pg.mkColor(*first[0].astype(int).tolist()) if len(first) else "k"
-        if isinstance(mark, marks.Regions):
-            image = theme.region_colors(mark.slots, mark.shades).astype(np.uint8)[mark.pixels]
-            x0, y0, x1, y1 = mark.rect
-            rect = QRectF(x0, y0, x1 - x0, y1 - y0)
-            plot.addItem(pg.ImageItem(image, axisOrder="row-major", rect=rect))
-        elif isinstance(mark, marks.Points) and len(mark.xy):
-            size = float(np.median(mark.size))
-            plot.addItem(pg.ScatterPlotItem(*mark.xy.T, size=size, brush=color, pen="w"))
-        elif isinstance(mark, marks.Lines | marks.Segments):
-            lines = isinstance(mark, marks.Lines)
-            xy = mark.xy if lines else np.stack([mark.start, mark.end], axis=1).reshape(-1, 2)
-            if np.isfinite(xy).any():
-                pen = pg.mkPen(color, width=float(np.median(mark.width)))
-                connect = "finite" if lines else "pairs"
-                plot.addItem(pg.PlotCurveItem(*xy.T, pen=pen, connect=connect, antialias=True))
-    view = canvas.frame.view
-    plot.setRange(xRange=(view.x0, view.x1), yRange=(view.y0, view.y1), padding=0)
-    return plot
-
-
-def compared_repaints(canvas):
-    """Ours over the plain plot's, timed by turns as each paints itself into an image."""
-    plot, times = plain_plot(canvas), []
-    plot.resize(canvas.size())
-    for _ in range(9):
-        for widget in (canvas, plot):
-            began = perf_counter()
-            widget.grab()
-            times.append(perf_counter() - began)
-    plot.deleteLater()
-    ours, plain = np.median(np.reshape(times, (-1, 2))[2:], axis=0)
-    return float(ours / plain)
 
 
 def drag(user, turn):
@@ -263,49 +195,86 @@ def scrub(user, turn):
 GESTURES = {"drag": drag, "slider": slider, "scrub": scrub}
 
 
+def sweep(user, probe):
+    """Refitted frames a second, of the canvas and of its slowest quick panel, in a drag that
+    does not wait for them."""
+    from PySide6.QtCore import Qt, QTimer
+
+    start, moves = point_that_matters(user), []
+
+    def move():
+        angle = 2 * np.pi * len(moves) / SWEEP_MOVES
+        moves.append(start + 40 * np.array([np.cos(angle) - 1, np.sin(angle)]))
+        user.move(moves[-1])
+
+    user.press(start)
+    hand = QTimer(interval=SWEEP_MS, timerType=Qt.PreciseTimer)
+    hand.timeout.connect(move)
+    probe.frames.clear()
+    began, unmoved = perf_counter(), user.controller.revision
+    hand.start()
+    probe.run_until(lambda: len(moves) >= SWEEP_MOVES)
+    hand.stop()
+    seconds = perf_counter() - began
+    canvas = len({revision for _, revision, _ in probe.frames if revision > unmoved})
+    infos = user.window.stage.arrangement.panels
+    panels = [
+        sum(at > began for at, _ in probe.panel_frames[key])
+        for key in user.window.stage.views
+        if key in infos and infos[key].live and not infos[key].slow
+    ]
+    user.release(moves[-1])
+    probe.run_until(lambda: user.controller.settled)
+    return canvas / seconds, min(panels) / seconds if panels else None
+
+
 def measure(user, probe, demo, points, gesture):
     if not user.open(benchmark_document(demo, points)).view().plot.of_data:
         return None  # its canvas shows something other than the points
     probe.run_until(lambda: user.window.explanation.formula.ready)
-    responses, settles, repaints, frames, probe.stall = [], [], [], [], 0.0
+    responses, settles, repaints, drags, probe.stall = [], [], [], [], 0.0
     for turn in range(DRAGS):
-        acts = GESTURES[gesture](user, turn)
+        acts, start = GESTURES[gesture](user, turn), user.document
         if acts is None:
             return None
         for act in acts:
             before = user.figure
             if act.func == user.release or "Release" in str(act.args):
-                settles.append(
-                    probe.time(
-                        act, lambda f, old=before: f is not old and f.finished and not f.preview
-                    )[0]
-                )
+                drags.append((start, user.document, before, user.view().pixels))
+                settles.append(probe.time(act, partial(is_final, before))[0])
                 continue
             seconds, figure = probe.time(act, partial(answers, user.controller, before))
             assert not figure.error, figure.error
             responses.append(seconds)
-            frames.append((user.document, figure, user.controller.view.step))
         probe.run_until(lambda: user.controller.settled)
         # Between the drags, so that a change in the machine's speed affects both alike.
         for _ in range(10):
             began = perf_counter()
             probe.canvas.viewport().repaint()
             repaints.append(probe.frames[-1][0] - began)
-    stall, shares = probe.stall, None
-    if demo.kind == "classifier":
-        shares = [agreement(*frame) for frame in frames[3::16]]
+    plain = np.median(repaints) / compared_repaints(probe.canvas)
+    dragged = gesture == "drag"
+    frames, panel_frames = sweep(user, probe) if dragged else (None, None)
+    baseline_ms = baseline(user.document) if dragged else None
+    gc.freeze()  # or the window would stall on the objects that the baseline has imported
     return {
         "demo": demo.id,
         "points": points,
         "response_ms": 1000 * float(np.median(responses)),
         "response_p95_ms": 1000 * float(np.percentile(responses, 95)),
-        "preview_agreement": shares and float(np.median(shares)),
         "settle_ms": 1000 * float(np.median(settles)),
         "repaint_ms": 1000 * float(np.median(repaints)),
-        "stall_ms": 1000 * stall,
-        "baseline_ms": baseline(user.document) if gesture == "drag" else None,
-        "plain_ms": 1000 * float(np.median(repaints)) / compared_repaints(probe.canvas),
+        "plain_ms": 1000 * float(plain),
+        "stall_ms": 1000 * probe.stall,
+        "frames_per_second": frames,
+        "panel_frames_per_second": panel_frames,
+        "preview_agreement": agreement(drags) if dragged and demo.kind == "classifier" else None,
+        "baseline_ms": baseline_ms,
     }
+
+
+def is_final(before, figure):
+    return figure is not before and figure.finished and not figure.preview
 
 
 def answers(controller, before, figure):
@@ -313,38 +282,45 @@ def answers(controller, before, figure):
     return figure is not before and (step is None or figure.step == step)
 
 
+COLUMNS = {
+    "Response": ("response_ms", ".1f"),
+    "95th": ("response_p95_ms", ".1f"),
+    "Repaint": ("repaint_ms", ".1f"),
+    "Plain": ("plain_ms", ".1f"),
+    "Agreement": ("preview_agreement", ".2f"),
+    "Settle": ("settle_ms", ".0f"),
+    "Stall": ("stall_ms", ".0f"),
+    "Baseline": ("baseline_ms", ".0f"),
+    "Frames": ("frames_per_second", ".0f"),
+    "Panels": ("panel_frames_per_second", ".0f"),
+}
+# Each with whether more is better.
+RATIOS = (
+    ("response_ms", "plain_ms", False),
+    ("baseline_ms", "settle_ms", True),
+    ("stall_ms", "plain_ms", False),
+    ("panel_frames_per_second", "frames_per_second", True),
+    ("repaint_ms", "plain_ms", False),
+)
+
+
 def table_row(row):
-    cells = [f"`{row['demo']}`", f"{row['points']:,}"]
-    cells += [
-        f"{row[name]:.1f}" for name in ("response_ms", "response_p95_ms", "repaint_ms", "plain_ms")
-    ]
-    cells.append(f"{row['response_ms'] / row['repaint_ms']:.1f}")
-    cells.append(f"{row['preview_agreement']:.3f}" if row["preview_agreement"] else "–")
-    cells += [f"{row[n]:.0f}" if row[n] else "–" for n in ("settle_ms", "stall_ms", "baseline_ms")]
-    return f"| {' | '.join(cells)} |"
+    cells = ["–" if row[key] is None else format(row[key], how) for key, how in COLUMNS.values()]
+    return f"| `{row['demo']}` | {row['points']:,} | {' | '.join(cells)} |"
 
 
 def summary(rows):
-    """Each ratio's geometric mean, and its worst demo."""
-    for top, bottom, worst in (
-        ("response_ms", "repaint_ms", max),
-        ("baseline_ms", "response_ms", min),
-        ("baseline_ms", "settle_ms", min),
-        ("stall_ms", "repaint_ms", max),
-        ("repaint_ms", "plain_ms", max),
-        ("response_ms", "plain_ms", max),
-    ):
+    """Each ratio's geometric mean, and its three worst demos."""
+    for top, bottom, more_is_better in RATIOS:
         for points in sorted({row["points"] for row in rows}):
-            ratios = {
-                r["demo"]: r[top] / r[bottom] for r in rows if r["points"] == points and r[top]
-            }
+            own = [row for row in rows if row["points"] == points and row[top] is not None]
+            ratios = {row["demo"]: row[top] / row[bottom] for row in own}
             if ratios:
-                demo, mean = (
-                    worst(ratios, key=ratios.get),
-                    np.exp(np.log([*ratios.values()]).mean()),
-                )
-                name = f"{top} ÷ {bottom}".replace("_ms", "")
-                yield f"{name} at {points:,}: mean {mean:.2f}, worst {ratios[demo]:.2f} ({demo})"
+                mean = np.prod([*ratios.values()]) ** (1 / len(ratios))
+                worst = sorted(ratios, key=ratios.get, reverse=not more_is_better)[:3]
+                listed = ", ".join(f"{demo} {ratios[demo]:.2f}" for demo in worst)
+                name = f"{top} ÷ {bottom}".replace("_ms", "").replace("_per_second", "")
+                yield f"{name} at {points:,}: mean {mean:.2f}; worst {listed}"
 
 
 def opened():
@@ -377,8 +353,7 @@ def main():
     parser.add_argument("--json", action="store_true")
     arguments, (user, probe), rows = parser.parse_args(), opened(), []
     if not arguments.json:
-        names = "Demo Points Response 95th Repaint Plain Ratio Agreement Settle Stall Baseline"
-        print(f"| {names.replace(' ', ' | ')} |\n|{'---|' * 11}")
+        print(f"| Demo | Points | {' | '.join(COLUMNS)} |\n|{'---|' * (2 + len(COLUMNS))}")
     for points in arguments.points or [200, 2000]:
         for name in arguments.demo or [n for n in canvas_demos if DEMOS[n].kind != "lab"]:
             if row := measure(user, probe, DEMOS[name], points, arguments.gesture):

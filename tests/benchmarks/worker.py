@@ -23,8 +23,10 @@ from playground.demos.catalog import DEMOS
 from playground.document.state import View
 from playground.runner.drawing import Drawing, ViewSpec, finished_run
 from playground.runner.layout import Layout
+from playground.runner.process import keep_freed_memory
 from playground.runner.run import Run
-from tests.benchmarks.live import agreement, baseline, benchmark_document, contested_rows
+from tests.benchmarks.live import agreement, benchmark_document, contested_rows
+from tests.benchmarks.yardsticks import baseline
 
 
 def measure(demo, points, profiled, profile):
@@ -51,7 +53,7 @@ def measure(demo, points, profiled, profile):
     def panels(drawing):
         return [drawing.panel(key) for key in drawing.keys(False) if drawing.infos[key].live]
 
-    run, shares = finished_run(start), []
+    run, drags = finished_run(start), []
     view_spec = ViewSpec(sizes, window=Drawing(run, start, ViewSpec(sizes), strict=True).window)
     for turn in range(3):
         ids, step = start.dataset.ids[contested_rows(start)[:1]], np.sin([2 * turn, 2 * turn + 1.6])
@@ -60,10 +62,10 @@ def measure(demo, points, profiled, profile):
             drawing, figure = timed("move", draw, run, document, True)
             run = drawing.run
         timed("panels", panels, drawing)
+        drags.append((start, document, figure, sizes["canvas"]))
         run, start = timed("settle", draw, run, document, False)[0].run, document
-        if demo.kind == "classifier":
-            shares.append(agreement(document, figure))
-    return [*map(np.median, times.values()), np.median(shares or [np.nan])], start
+    share = agreement(drags) if demo.kind == "classifier" else None
+    return [*map(np.median, times.values()), np.nan if share is None else share], start
 
 
 def main():
@@ -72,6 +74,7 @@ def main():
     parser.add_argument("--points", action="append", type=int)
     parser.add_argument("--profile", choices=("move", "settle", "panels"))
     parser.add_argument("--baseline", action="store_true")
+    keep_freed_memory()
     arguments, profile = parser.parse_args(), cProfile.Profile()
     print(f"{'demo':<22}{'points':>8}    move  settle  panels   agree  baseline")
     for points in arguments.points or [200, 2000]:

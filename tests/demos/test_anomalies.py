@@ -6,6 +6,7 @@ from sklearn.covariance import EmpiricalCovariance
 from sklearn.ensemble import IsolationForest
 from sklearn.neighbors import LocalOutlierFactor
 
+from playground.cli.main import main
 from playground.engine import AnomalyDetection
 from playground.engine.density.anomalies import METHODS
 from playground.figure.text import number
@@ -22,7 +23,22 @@ LOCAL, BETWEEN, GROUP, FAR = 150, 151, slice(152, 157), 157
 def test_the_gaussian_scores_by_the_mahalanobis_distance():
     model = AnomalyDetection(method="gaussian").fit(X)
     assert model.scores(NEW) ** 2 == pytest.approx(EmpiricalCovariance().fit(X).mahalanobis(NEW))
-    assert model.usual_threshold**2 == pytest.approx(chi2.ppf(0.99, 3))
+    assert model.usual_threshold**2 == pytest.approx(chi2.ppf(0.99, 3), rel=0.02)
+
+
+def test_the_gaussian_flags_one_in_a_hundred_of_small_gaussian_samples():
+    samples = np.random.default_rng(1).normal(size=(1000, 10, 2))
+    flags = [AnomalyDetection(method="gaussian").fit(each).predict(each) for each in samples]
+    assert np.mean(flags) == pytest.approx(0.01, abs=0.003)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("size", [7, 10, 20])
+def test_a_glaring_outlier_among_few_points_is_flagged(method, size):
+    few = np.vstack([np.random.default_rng(0).uniform(size=(size - 1, 2)), [[30, 20]]])
+    assert np.flatnonzero(AnomalyDetection(method=method).fit(few).predict(few)).tolist() == [
+        size - 1
+    ]
 
 
 def test_a_point_is_not_its_own_neighbor():
@@ -95,7 +111,7 @@ def test_the_threshold_is_dragged_and_each_method_keeps_its_own(user):
     user.drag(user.on("threshold", 0, "scores"), user.at(80, 7, "scores"), panel="scores")
     assert user.stat("anomalies") == "5"
     user.click(user.on(index=0, panel="methods"), "methods")
-    assert "Mahalanobis distance is above 3.03" in user.caption
+    assert "Mahalanobis distance is above 3.01" in user.caption
 
 
 def test_a_point_dragged_away_is_isolated_by_the_whole_forest(user):
@@ -104,3 +120,12 @@ def test_a_point_dragged_away_is_isolated_by_the_whole_forest(user):
     found = user.result()["model"]
     assert sum(found["flagged"][:150]) >= 1
     assert found == result("anomalies", user.data, method="isolation")["model"]
+
+
+def test_new_rows_are_flagged_in_a_file(tmp_path):
+    known, new, flags = (tmp_path / f"{name}.csv" for name in ("known", "new", "flags"))
+    np.savetxt(known, X, delimiter=",", header="a,b,c", comments="")
+    new.write_text("a,b,c\n0,0,0\n90,90,90\n")
+    assert main(["render", "anomalies", str(known), "--predict", str(new), "-o", str(flags)]) == 0
+    said = [line.split(",")[-1] for line in flags.read_text().splitlines()]
+    assert said == ["prediction", "normal", "anomaly"]

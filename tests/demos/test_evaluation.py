@@ -189,3 +189,8 @@ def test_the_splits_scores_follow_the_threshold():
     data = points(np.arange(20), "a" * 15 + "b" * 5)
     assert result("cross-validation", data)["model"]["mean_score"] > 0.8
     assert result("cross-validation", data, threshold=0)["model"]["mean_score"] == 0.25
+
+
+def test_a_split_s_training_score_leaves_out_the_rows_that_it_tested():
+    found = result("cross-validation", "moons:n=60,noise=0.5", model="knn", model__k=1)
+    assert found["model"]["scores"][-1] < found["metrics"]["train"]["accuracy"] == 1

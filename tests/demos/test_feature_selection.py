@@ -2,12 +2,15 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import LinearRegression
 
 from playground.engine import FeatureSelection, InputError
 from playground.engine.regression.feature_selection import errors_on_noise
 from playground.engine.regression.subsets import best_subsets
+from tests.driver import press, wait
 from tests.support import result
 
 RNG = np.random.default_rng(2)
@@ -92,3 +95,20 @@ def test_a_click_on_a_subset_goes_to_its_step(user):
 
 def test_a_table_is_searched_whole_unless_its_features_were_chosen():
     assert len(result("feature-selection", "diabetes")["features"]) == 10
+
+
+def test_the_preview_of_a_table_ticks_what_is_searched(user):
+    rows = "".join(f"{n % 3}\t{n * n % 7}\t{n % 5}\t{2 * (n % 5) + n % 2 / 9}\n" for n in range(30))
+    QApplication.clipboard().setText("a\tb\tc\ty\n" + rows)
+
+    def untick(dialog):
+        wait(dialog.features.count)
+        items = [dialog.features.item(row) for row in range(3)]
+        assert all(item.checkState() == Qt.Checked for item in items)
+        items[1].setCheckState(Qt.Unchecked)
+
+    user.open("feature-selection")
+    user.answering(lambda: user.menu("Edit", "Paste"), press("Open", untick))
+    found = user.result()
+    assert (found["features"], found["model"]["selected"]) == (["a", "c"], ["c"])
+    assert "The fit is flat here, since “a” is not selected." in found["notes"]

@@ -77,3 +77,11 @@ def test_scaling_keeps_the_margin_and_the_widest_has_the_least_norm(user):
     assert best["margin"] == pytest.approx(first["maximal_margin"])
     assert best["margin"] > 1.05 * first["margin"] and best["norm"] < rescaled["norm"]
     assert "distance from the hyperplane" in user.why(user.at(1, 1)).sentence
+    assert len(user.mark("closest").xy) >= 2  # one of each class touches the widest margin
+
+
+def test_the_intercept_s_slider_keeps_its_range_when_auto_is_near_zero(user):
+    user.open("hyperplane", points([[-1, 0], [-2, 1], [1.01, 0], [2, -1]], list("aabb")))
+    control = user.window.settings.form.controls["intercept"]
+    control.slider.setValue(control.slider.maximum())
+    assert user.settle().result()["model"]["intercept"] == 10

@@ -95,3 +95,10 @@ def test_the_start_the_chord_the_rate_and_the_table_answer_the_mouse(user):
     assert user.result()["settings"]["learning_rate"] > 0.2
     user.click(user.on(ELEMENTS, 12, "standings"), "standings")
     assert user.caption.startswith("Adam")
+
+
+def test_after_a_divergence_the_limit_is_that_of_the_start():
+    formula = "(1 - x)^2 + 100(y - x^2)^2"
+    model = result("optimizers", surface="formula", formula=formula, start=tuple(START))["model"]
+    assert model["gradient_descent"]["stopped"] == "diverged"
+    assert model["rate_limit"] == pytest.approx(2 / np.linalg.eigvalsh(rosen_hess(START))[-1], 1e-4)

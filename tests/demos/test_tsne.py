@@ -10,6 +10,7 @@ from playground.engine import TSNE
 from playground.engine.fast.tsne_gradient import TiledGradient
 from playground.engine.projection.tsne import divergence_and_gradient
 from playground.runner.run import Run
+from playground.ui.files.export_dialog import ExportDialog
 from tests.support import document, points, result
 
 RNG = np.random.default_rng(0)
@@ -93,3 +94,18 @@ def test_a_point_that_is_drawn_or_dragged_is_mapped(user):
     before = user.result()["model"]["sigmas"][150]
     user.drag(user.on("train", 150), user.at(9.2, 2.8))
     assert user.result()["model"]["sigmas"][150] < before
+
+
+def test_why_is_about_the_nearest_point_and_the_export_has_the_map(user):
+    answer = user.open("tsne", iterations=120).why(user.on("train", 70) + 1)
+    assert "nearest neighbors" in answer.sentence and "map" in answer.marks
+    user.menu("File", "Export…")
+    dialog = user.window.findChild(ExportDialog)
+    assert dialog.what.currentText() == "The whole figure"
+    dialog.reject()
+
+
+def test_a_cleared_curve_takes_classes(user):
+    user.open("tsne", "sine:n=20", iterations=120).key("Ctrl+Backspace").key("2")
+    user.click(user.at(0, 0))
+    assert user.data.labels.values.tolist() == [1]

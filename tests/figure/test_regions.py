@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from playground.data import editing
+from playground.figure.contours import border, contour_lines
 from playground.figure.panels import CANVAS
 from playground.figure.regions import trace
 from playground.figure.text import number
@@ -60,3 +61,22 @@ def test_numbers_stay_short_and_true():
         "2e−7",
         "undefined",
     ]
+
+
+@pytest.mark.parametrize("shape", [(257, 241), (250, 330)])
+@pytest.mark.parametrize("blur", [1, 12])
+def test_a_border_found_tile_by_tile_is_that_of_the_whole_grid(shape, blur):
+    from scipy.ndimage import gaussian_filter
+
+    values = gaussian_filter(np.random.default_rng(blur).normal(size=shape), blur)
+    values += 1e-6 * np.sign(values)
+    whole = contour_lines(np.arange(shape[1]), np.arange(shape[0]), values, [0.0], tolerance=0)
+    tiled = border(values > 0, np.abs(values) - 1e-6)
+
+    def segments(xy):
+        ends = np.hstack([xy[:-1], xy[1:]]).round(6)
+        real = np.isfinite(ends).all(axis=1) & (ends[:, :2] != ends[:, 2:]).any(axis=1)
+        return sorted(map(tuple, ends[real]))
+
+    assert segments(tiled) == segments(whole)
+    assert np.isnan(tiled).sum() == np.isnan(whole).sum()  # no line is left in pieces

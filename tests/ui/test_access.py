@@ -84,3 +84,18 @@ def test_each_picture_describes_itself_with_its_numbers(user):
         "true A: predicted A 2 TN, predicted B 0 FP"
         in user.view("confusion").accessibleDescription()
     )
+
+
+def test_the_toolbar_comes_to_rest_when_large_text_leaves_it_short_of_room(user):
+    """Showing its spare buttons only to measure them once resized it without end."""
+    window = user.open("mean-shift", "blobs:n=20").window
+    try:
+        for _ in range(2):
+            window.resize_text(1)
+            window.resize(1024, 768)
+            user.key("Ctrl+A")
+            assert not any(button.isVisible() for button in window.toolbar.spare)
+            user.key("Esc")
+            assert all(button.isVisible() for button in window.toolbar.spare)
+    finally:
+        window.resize_text(0)

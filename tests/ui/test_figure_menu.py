@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit, QMenu
 
-from playground.document.styling import plot_style
+from playground.document.styling import plot_style, with_class_style
 from playground.figure.colors import SHAPES
 from playground.figure.formulas import readable
 from playground.figure.panels import CANVAS
@@ -17,6 +17,7 @@ from playground.figure.style import Style
 from playground.ui.canvas.words import WordsEditor
 from playground.ui.plots.trim import legend_rects
 from tests.driver import LEFT, mouse, press, wait
+from tests.support import document, points
 
 RIGHT = Qt.RightButton
 
@@ -200,3 +201,10 @@ def test_text_arrows_and_ink_are_added_moved_and_deleted(user, presenting):
     assert len(sketches()) + 1 == len(plot_style(user.key("Ctrl+Z").document).sketches)
     assert not plot_style(user.key("Shift+X").document).sketches
     assert np.array_equal(user.data.positions(), points)
+
+
+def test_classes_past_the_palette_repeat_its_looks_in_the_toolbar(user):
+    table = points(np.arange(50).reshape(25, 2), [f"c{row:02}" for row in range(25)])
+    user.open(with_class_style(document("kmeans", table), 1, shape="star", color="#123456"))
+    icons = [each.icon().pixmap(32).toImage() for each in user.window.toolbar.classes.actions()]
+    assert len(icons) == 25 and icons[21] == icons[1] != icons[0]

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -289,3 +290,15 @@ def test_a_long_class_name_keeps_its_ellipsis_on_its_button(user):
     user.open("svm", points([[0, 0], [1, 1]], ["R&D and all the rest", "b"]))
     (text,) = {b.text() for b in user.window.findChildren(QToolButton) if b.text().startswith("R&")}
     assert text.startswith("R&&D") and text.endswith("…")
+
+
+def test_the_open_dialog_lists_every_format_that_the_manual_names(user):
+    table = (ROOT / "docs/files.md").read_text(encoding="utf-8").partition("| In the file")[0]
+    named, filters = set(re.findall(r"`(\.[a-z]+)`", table)), []
+
+    def look(dialog):
+        filters.append(dialog.selectedNameFilter())
+        dialog.reject()
+
+    user.answering(lambda: user.menu("File", "Open…"), look)
+    assert ".npz" in named and named <= set(re.findall(r"\.[a-z]+", filters[0]))

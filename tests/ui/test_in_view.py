@@ -51,7 +51,7 @@ def test_clicked_points_stay_in_view_on_a_canvas_of_any_shape(user):
             user.click(user.at(*(start[:, 0] + np.diff(start)[:, 0] * (across, up))))
     assert len(user.data) == 10 and np.allclose(axes(user.panel()), start)
     assert not hidden(user.key("F5")) and not hidden(user.key("Esc"))
-    user.menu("Judge", "Compare with", "Logistic")
+    user.menu("Evaluate", "Compare with", "Logistic")
     assert len(user.settle().document.specs) == 2 and not hidden(user)
     user.key("Ctrl+Z").type(user.window.demos.search, "agglomerative")
     assert user.document.spec.demo == "agglomerative" and not hidden(user)

@@ -83,7 +83,7 @@ def test_overlays_follow_an_edit_and_a_pin_does_not(user):
 
 
 def test_tiles_share_their_points_and_axes_and_keep_their_own_settings(user):
-    user.open("svm", "moons:n=60,noise=0.3").menu("Judge", "Compare with", "k nearest")
+    user.open("svm", "moons:n=60,noise=0.3").menu("Evaluate", "Compare with", "k nearest")
     user.settle().key("C").set("k", 1)
     titles = [user.panel(key).title for key in ("tile-1", "tile-2", CANVAS)]
     assert titles == [

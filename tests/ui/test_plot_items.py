@@ -12,7 +12,7 @@ from playground.figure.frame import PlotFrame, plot_area
 from playground.figure.marks import Image, Lines, Points
 from playground.figure.panels import CANVAS, Axis, Figure, Plot
 from playground.ui.plots.page import Page
-from playground.ui.plots.picture import PlotView
+from playground.ui.plots.plot_view import PlotView
 from playground.ui.plots.trim import export_margins
 from tests.driver import wait
 from tests.support import points
@@ -180,7 +180,7 @@ def test_an_export_has_the_screen_s_ink_in_its_axes_and_lines(picture, zoom):
 
 
 def test_tiles_are_linked_and_pan_together(user):
-    user.open("svm", "moons:n=40").menu("Judge", "Compare with", "k nearest")
+    user.open("svm", "moons:n=40").menu("Evaluate", "Compare with", "k nearest")
     first, second = user.settle().window.stage.large[:2]
     wait(lambda: second.plot_item.box.linkedView(pg.ViewBox.XAxis) is first.plot_item.box, 10)
     for view in (first, second):

@@ -67,7 +67,7 @@ def test_the_template_gets_sliders_steps_panels_compare_and_cross_validation(stu
     assert len(student.data) == 61 and student.figure.steps == 12
     assert "within" in student.caption and {"roc", "confusion"} <= student.window.stage.views.keys()
     assert student.set("rounds", 3).figure.steps == 3
-    student.menu("Judge", "Compare with", "k nearest")
+    student.menu("Evaluate", "Compare with", "k nearest")
     assert student.settle().result()["comparison"][0]["fold_scores"]
     student.menu("Demos", "Evaluation", "Cross-validation")
     assert student.settle().set("model", "plugin:mine").result()["model"]["mean_score"] > 0.6

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 from playground.course.shipped import shipped_lesson
 from playground.figure.marks import Points
 from playground.figure.panels import Plot
-from playground.ui.dividers import ACROSS, Split
+from playground.ui.dividers import ACROSS, Splitter
 from playground.ui.files.home import preferences
 from tests.driver import LEFT, NONE, mouse
 from tests.support import points
@@ -104,7 +104,7 @@ def test_a_divider_is_dragged_remembered_and_put_back(laptop):
 @pytest.mark.parametrize("stored", ["wide", "0 0", "1 2 3", "-5 9", ["1", "2"]])
 def test_a_damaged_preference_gives_the_usual_sizes(qtbot, stored):
     preferences().setValue("dividers/test", stored)
-    split = Split(ACROSS, QWidget(), QWidget())
+    split = Splitter(ACROSS, QWidget(), QWidget())
     qtbot.addWidget(split)
     split.resize(405, 100)
     split.share("test", lambda _: (3, 1))

@@ -47,7 +47,7 @@ class KMeansDemo(NearestCenterDemo[KMeans, KMeansModel]):
         "repeats two steps: assign each point to its nearest center, then move each center to "
         "the mean of its points. Neither step can raise WSS, so the algorithm converges, but "
         "perhaps only to a local minimum. With the L1 metric the centers are medians "
-        "(k-medians).",
+        "(k-medians). The elbow method chooses the k after which WSS falls only slowly.",
         r"c(i) = \arg\min_j \|x_i - \mu_j\|"
         "\n"
         r"\mathrm{WSS} = \sum_i \|x_i - \mu_{c(i)}\|^2",

@@ -51,9 +51,9 @@ class OnlineKMeansDemo(NearestCenterDemo[OnlineKMeans, OnlineKMeansModel]):
     first_panels = ("cost", "step-size", "silhouette")
     pace = 3.0
     explanation = Explanation(
-        "The model and the objective are those of k-means: k centers that minimize the within- "
-        "cluster sum of squares, WSS. The algorithm is stochastic gradient descent. The points "
-        "arrive one at a time, and the nearest center moves a fraction η of the way toward "
+        "The model and the objective are those of k-means: k centers that minimize the "
+        "within-cluster sum of squares, WSS. The algorithm is stochastic gradient descent. The "
+        "points arrive one at a time, and the nearest center moves a fraction η of the way toward "
         "each. With η = 1/n, where n counts that center’s points so far, the center is exactly "
         "their mean. No point needs to be stored, but their order matters.",
         r"\mathrm{WSS} = \sum_i \min_j \|x_i - \mu_j\|^2"

@@ -25,7 +25,7 @@ from playground.demos.core.step_panels import StepPanels
 from playground.engine.base import Algorithm, Array, Task
 from playground.engine.settings import Settings, settings_of
 from playground.figure.edits import Intervention
-from playground.figure.panels import Answer, Button, Panel, Stats
+from playground.figure.panels import CANVAS, Answer, Button, Panel, Stats
 from playground.figure.working import Working
 
 A = TypeVar("A", bound=Algorithm[Any])
@@ -51,6 +51,7 @@ class Demo(Generic[A, M]):
     lab: bool = False  # listed as a lab even though its algorithm classifies, regresses or clusters
     first_panels: tuple[str, ...] = ()  # keys of the small panels that it opens with
     beside: str | None = None  # the key of a panel that is large, next to the canvas
+    exports: str = CANVAS  # what the Export dialog offers first: a panel's key, or "all"
     blocky: bool = False  # its regions are rectangles, to be drawn with square corners
     minds_scale: bool = True  # features of very different spreads call for standardizing
     takes_all_columns: bool = False  # of a wide table by default, and not just the two shown
@@ -154,7 +155,8 @@ class Demo(Generic[A, M]):
 
     def canvas(self, scene: Scene[A, M]) -> Panel:
         """The large picture's frame. If it is a plot, the layers fill it."""
-        return point_canvas(scene.data, scene.view, [], self.stats(scene))
+        stats = self.stats(scene) if scene.needs_words else ()
+        return point_canvas(scene.data, scene.view, [], stats)
 
     def grid_scores(self, scene: Scene[A, M], xs: Array, ys: Array) -> Array | None:
         """The predictor's probabilities, or else scores, on a whole grid of canvas positions.
@@ -215,6 +217,14 @@ class Demo(Generic[A, M]):
     def metrics(self, scene: Scene[A, M], rows: Rows | None) -> dict[str, Any]:
         """Scores on the training or the held-out rows. `rows` is None without a table."""
         return {} if rows is None else KINDS[scene.task].metrics(scene, rows)
+
+    def predictions(self, scene: Scene[A, M], rows: Rows) -> list[Any] | None:
+        """One for each row, as reports and CSV files give them; or None if it makes none."""
+        return KINDS[scene.task].predictions(scene, rows)
+
+    def predicts(self, task: Task) -> bool:
+        """Whether it takes a file of new rows."""
+        return task in (Task.CLASSIFY, Task.REGRESS, Task.CLUSTER)
 
     def equivalent(self, scene: Scene[A, M]) -> Equivalent | None:
         """The same fit in scikit-learn, where it has one for these settings."""

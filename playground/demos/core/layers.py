@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 from inspect import isgeneratorfunction
 from typing import Any, TypeVar
 
@@ -46,7 +47,7 @@ class LayerInfo:
     draw: Callable[..., Any]
     neutral: bool
 
-    @property
+    @cached_property
     def slow(self) -> bool:
         return isgeneratorfunction(self.draw)
 

@@ -11,7 +11,7 @@ from playground.data.streams import stream
 from playground.demos.core.declare import Equivalent
 from playground.demos.core.memos import Memos, per_step
 from playground.demos.core.options import Options
-from playground.demos.core.problem import Problem
+from playground.demos.core.problem import Problem, Rows
 from playground.engine.base import Algorithm, Array, Rng, Task
 from playground.figure.annotations import Annotations
 from playground.figure.edits import Intervention
@@ -110,6 +110,8 @@ class DemoHooks(Protocol):
 
     def why(self, scene: "AnyScene", xy: Array) -> Answer: ...
 
+    def predictions(self, scene: "AnyScene", rows: Rows) -> list[Any] | None: ...
+
 
 @dataclass(frozen=True, eq=False)
 class Scene(Generic[A, M]):
@@ -130,6 +132,7 @@ class Scene(Generic[A, M]):
     annotations: Annotations
     demo_of: Callable[[Algorithm[Any]], DemoHooks | None]  # for an ensemble's members
     selected: tuple[int, ...] = ()  # the ids of the points that a long table should show
+    needs_words: bool = True  # a gesture's frame may borrow the last one's header and caption
     stand_in: Any = None  # another predictor, to be drawn in place of the step's own
     step_memos: Memos = field(default_factory=Memos)
 

@@ -23,7 +23,7 @@ from playground.demos.density.anomalies_working import (
 from playground.demos.density.shading import shading
 from playground.demos.ensembles.grid import trees_grid
 from playground.demos.shared.density_grid import grid_spacing, is_plane
-from playground.engine.base import Array
+from playground.engine.base import Array, Task
 from playground.engine.density import anomalies
 from playground.engine.density.anomalies import METHODS, AnomalyDetection, Detector
 from playground.figure.contours import contour_lines
@@ -152,7 +152,8 @@ class AnomaliesDemo(Demo[AnomalyDetection, Detector]):
     @layer("threshold", Depth.FIT)
     def threshold(self, scene: AnomalyScene) -> list[Mark]:
         line = contour_lines(*_grid(scene), [step_working(scene)["threshold"]])
-        return [Lines("threshold", line, "ink", 1.6, label="threshold")]
+        name = SCORE_NAMES[scene.model.method]
+        return [Lines("threshold", line, "ink", 1.6, label=f"threshold of the {name}")]
 
     @layer("cuts")
     def cuts(self, scene: AnomalyScene) -> list[Mark]:
@@ -209,7 +210,7 @@ class AnomaliesDemo(Demo[AnomalyDetection, Detector]):
                 f"and {number(working['c(n)'])} is usual."
             )
         else:
-            assert isinstance(model, anomalies.DistanceDetector | anomalies.LocalDetector)
+            assert isinstance(model, anomalies.NeighborDetector)
             ends = data.train.xy[model.neighbors.of(X)[1][0]]
             reason = f"That is the distance to the farthest of its {count(len(ends), 'neighbor')}."
             if isinstance(model, anomalies.LocalDetector):
@@ -270,6 +271,13 @@ class AnomaliesDemo(Demo[AnomalyDetection, Detector]):
             return {}
         flagged = scene.model.predict(rows.X, step_working(scene)["threshold"])
         return {"anomalies": int(flagged.sum()), "share_flagged": float(flagged.mean())}
+
+    def predicts(self, task: Task) -> bool:
+        return True
+
+    def predictions(self, scene: AnomalyScene, rows: Rows) -> list[Any]:
+        flagged = scene.model.predict(rows.X, step_working(scene)["threshold"])
+        return ["anomaly" if flag else "normal" for flag in flagged]
 
     def report(self, scene: AnomalyScene) -> dict[str, Any]:
         scores = scene.model.training_scores

@@ -63,7 +63,8 @@ def _model_working(scene: AnomalyScene) -> Working:
             "the average path length in a tree of n points",
         )  # fmt: skip
         return Working([Line("n", "", n, meaning="the points in each tree"), usual])
-    return Working([Line("k", "", min(scene.algorithm.k, len(model.X) - 1))])
+    assert isinstance(model, anomalies.NeighborDetector)
+    return Working([Line("k", "", model.neighbors.k)])
 
 
 @per_step

@@ -130,7 +130,7 @@ class AdaBoostDemo(EnsembleDemo):
             f"ε = {fixed(working['ε'])} and α = {fixed(working['α'])}."
         )
         if 0 < working["α"] < np.inf:
-            share = percent(1 - 1 / len(scene.model.classes), 0)
+            share = percent(float(scene.model.weights @ scene.model.mistaken), 0)
             text += f" Those points now hold {share} of the weight."
         return text
 

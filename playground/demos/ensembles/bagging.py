@@ -212,7 +212,8 @@ class RandomForestDemo(BagDemo):
         "own bootstrap sample. Each split minimizes the impurity, but it may use only a few "
         "features, which are drawn at random. This makes each tree a little worse, and the trees "
         "less correlated. Averaging removes only the part of the variance that the trees do not "
-        "share, so a low correlation ρ gives a low variance.",
+        "share, so a low correlation ρ gives a low variance. A feature’s importance, or variable "
+        "importance, is its share of the decrease in impurity over all the splits.",
         r"\bar{f}(x) = \frac{1}{M}\sum_{m=1}^{M} f_m(x)"
         "\n"
         r"\mathrm{Var}(\bar{f}) = \rho\,\sigma^2 + \frac{1-\rho}{M}\,\sigma^2",

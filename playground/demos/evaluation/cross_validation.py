@@ -11,6 +11,7 @@ from playground.demos.core.kinds.canvas import data_points, point_size, rings, s
 from playground.demos.core.kinds.classifier import mistakes
 from playground.demos.core.layers import Depth, layer
 from playground.demos.core.memos import per_fit
+from playground.demos.core.problem import Rows
 from playground.demos.core.scene import Fit, Scene
 from playground.demos.evaluation.shared import EvaluationDemo
 from playground.demos.evaluation.working import fold_working
@@ -67,7 +68,8 @@ class CrossValidationDemo(EvaluationDemo[CrossValidation, Fold]):
         "divides the points into K folds. For each fold, it fits the model to the other folds and "
         "scores it on that one. The mean score estimates how well the model does on new points. "
         "The standard deviation shows how much one split can mislead. Standardizing is done "
-        "inside each split, so that nothing leaks from the tested points.",
+        "inside each split, so that nothing leaks from the tested points. Leave-one-out has one "
+        "fold for each point.",
         r"\mathrm{CV} = \frac{1}{K}\sum_{k=1}^{K} \mathrm{score}(f_{-k},\ D_k)",
         (
             "Rewind and step. Every point is tested exactly once.",
@@ -213,6 +215,13 @@ class CrossValidationDemo(EvaluationDemo[CrossValidation, Fold]):
             "expected", y=(1 - 1 / rows) ** rows, color="good", width=1.5, label="(1 − 1/N)ᴺ"
         )
         return replace(plot, marks=[*plot.marks, expected], title="Out of bag")
+
+    def metrics(self, scene: FoldScene, rows: Rows | None) -> dict[str, Any]:
+        """The training scores are on the rows that this split's model was trained on."""
+        if rows is scene.data.train and rows is not None:
+            own = scene.model.split.train
+            rows = Rows(rows.X[own], rows.y[own], rows.ids[own], rows.xy[own])
+        return super().metrics(scene, rows)
 
     def report(self, scene: FoldScene) -> dict[str, Any]:
         fold, working = _scored(scene, scene.model), self.working(scene)

@@ -149,7 +149,9 @@ class HyperplaneDemo(Demo[Hyperplane, HyperplaneModel]):
     def perpendiculars(self, scene: PlaneScene) -> list[Mark]:
         """A slice would show them at the wrong lengths."""
         data, train = scene.data, scene.data.train
-        closest = scene.model.functional_margins.argmin(axis=0, keepdims=True)
+        margins = scene.model.functional_margins
+        closest = np.flatnonzero(margins <= margins.min() + 1e-6 * abs(margins.min()))
+        closest = closest[:MOST_DISTANCES]
         marks: list[Mark] = [rings("closest", data, closest, label="sets the margin")]
         if data.sliced or any(data.encoder.one_hot):
             return marks

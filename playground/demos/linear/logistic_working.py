@@ -13,7 +13,7 @@ from playground.demos.shared.linear_working import (
     weights_working,
 )
 from playground.engine.base import Array
-from playground.engine.linear.logistic import LogisticModel, LogisticRegression
+from playground.engine.linear.logistic import MOST_NEWTON_WEIGHTS, LogisticModel, LogisticRegression
 from playground.engine.log_loss import class_probabilities
 from playground.figure.terms import Term, dot, exp, largest, smallest, term, total
 from playground.figure.working import Columns, Line, Working, small_table
@@ -123,7 +123,8 @@ def _update(scene: LogisticScene) -> Working:
     if update.rate is None:
         step = "the minimum of the quadratic model plus λ‖w‖₁" if l1 else "old θ − H⁻¹∇L"
         lines.append(Line("θ", f"{step}, with the step halved until L falls", new, meaning=meaning))
-        return Working(lines, [lazy_matrix("Hessian", len(new), hessian)])
+        is_small = len(new) <= MOST_NEWTON_WEIGHTS
+        return Working(lines, [lazy_matrix("Hessian", len(new), hessian)] if is_small else [])
     lines += [
         Line("η", "", update.rate, meaning="the learning rate of this step"),
         Line("θ", f"old θ − η∇L{threshold}", new, descent_terms, meaning),

@@ -87,7 +87,9 @@ def _along_chord(scene: RaceScene) -> tuple[Array, Array, bool]:
 @per_fit
 def _against_rate(scene: RaceScene) -> Array:
     race = scene.algorithm
-    rates = np.geomspace(min(0.003, race.learning_rate), max(3.0, race.learning_rate), 240)
+    curvature = scene.model.surface.largest_curvature(np.array(race.start))
+    lowest = min(0.003, race.learning_rate, 0.1 / curvature if 0 < curvature < 1e100 else 1)
+    rates = np.geomspace(lowest, max(3.0, race.learning_rate), 240)
     values = descent_values(scene.model.surface, np.array(race.start), rates, race.max_steps)
     return curve(rates, values)
 
@@ -96,6 +98,11 @@ def _value_range(first: float, values: Array) -> tuple[float, float]:
     """From the lowest f to a little above the start's, so that a divergence leaves the plot."""
     low, high = padded(np.append(values[values <= first], first))
     return low, high + 0.2 * (high - low)
+
+
+def _standing(value: float) -> str:
+    """With the digits that tell close values apart, where they fit."""
+    return number(value, 4 if 0.01 <= abs(value) < 1000 else 2)
 
 
 class OptimizersDemo(Demo[OptimizerRace, RaceModel]):
@@ -176,7 +183,7 @@ class OptimizersDemo(Demo[OptimizerRace, RaceModel]):
         ends = _chord_ends(scene)
         color = "warn" if _along_chord(scene)[2] else "muted"
         return [
-            Lines("chord", ends, color, 1.5, "dashed"),
+            Lines("chord", ends, color, 1.5, "dashed", label="chord"),
             Text("ends", ends, ("A", "B"), color, bold=True, anchor=(0.5, 1), offset=(0, -9)),
             Handles("chord ends", ends, (DragChordEnd(ends, 0), DragChordEnd(ends, 1)), color, 13),
         ]
@@ -188,8 +195,7 @@ class OptimizersDemo(Demo[OptimizerRace, RaceModel]):
         return [
             Lines(
                 method, np.array([model.racers[method].place for model in steps]), COLORS[method],
-                3.0 if method == follow else 1.5, alpha=1.0 if method == follow else 0.75,
-                label=METHODS[method],
+                3.5 if method == follow else 2.0, label=METHODS[method],
             )
             for method in _shown(scene)
         ]  # fmt: skip
@@ -233,7 +239,7 @@ class OptimizersDemo(Demo[OptimizerRace, RaceModel]):
         working = self.working(scene)
         name, racer = working["optimizer"], scene.model.racers[scene.options(RaceOptions).follow]
         x, y = map(number, working["θ"].round(12))
-        where = f"({x}, {y}), where f is {number(working['f'])}"
+        where = f"x = {x} and y = {y}, where f is {number(working['f'])}"
         if not scene.step:
             return f"All start at {where}. Each arrow is an optimizer’s next update."
         if racer.stopped == "undefined":
@@ -251,7 +257,7 @@ class OptimizersDemo(Demo[OptimizerRace, RaceModel]):
         texts = [
             text
             for method, racer in racers.items()
-            for text in (METHODS[method].split()[-1], racer.stopped or number(racer.value, 2))
+            for text in (METHODS[method].split()[-1], racer.stopped or _standing(racer.value))
         ]
         texts[0] = "Descent"
         owners = [method for method in METHODS for _ in range(2)]
@@ -291,7 +297,7 @@ class OptimizersDemo(Demo[OptimizerRace, RaceModel]):
             Lines("chord", curve(ALONG, chord), "warn" if above else "muted", 1.5, "dashed"),
             Lines("f", curve(ALONG, f)),
         ]
-        verdict = "not convex" if above else "this chord passes"
+        verdict = "not convex" if above else "f stays below the chord"
         x = Axis("along the chord", (-0.03, 1.03), ticks=((0, "A"), (1, "B")))
         return Plot(marks, x, Axis("f"), stats=(("", verdict),))
 

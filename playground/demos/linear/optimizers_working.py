@@ -106,11 +106,13 @@ def step_working(scene: RaceScene) -> Working:
             _pair("θ", "θ − Δ", racer.place, lambda j: term(old.place[j]) - change[j],
                   "the place (x, y)"),
         ]  # fmt: skip
-    curvature = scene.model.surface.largest_curvature(racers["gradient-descent"].place)
+    descent, start = racers["gradient-descent"], scene.history[0].racers["gradient-descent"]
+    blown_up = descent.stopped == "diverged" or descent.value > start.value
+    curvature = scene.model.surface.largest_curvature((start if blown_up else descent).place)
+    place = "at the start" if blown_up else "where gradient descent is"
     lines += [
         Line("f", "", racer.value, meaning="the value of the function at θ"),
-        Line("λ", "", curvature,
-             meaning="the largest eigenvalue of the Hessian, where gradient descent is"),
+        Line("λ", "", curvature, meaning=f"the largest eigenvalue of the Hessian, {place}"),
         Line("rate limit", "2 / λ", 2 / curvature if curvature > 0 else None,
              lambda: 2 / term(curvature), "above this η, gradient descent is unstable here"),
     ]  # fmt: skip

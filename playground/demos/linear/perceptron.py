@@ -32,7 +32,8 @@ from playground.demos.shared.linear_working import (
 )
 from playground.demos.shared.pulls import with_class_spokes
 from playground.engine.base import Array, positive_class
-from playground.engine.linear.perceptron import Perceptron, PerceptronModel, margins
+from playground.engine.linear.mistakes import margins
+from playground.engine.linear.perceptron import Perceptron, PerceptronModel
 from playground.figure.edits import SetSettings
 from playground.figure.marks import Handles, Lines, Mark, Points, Rule, Segments, curve
 from playground.figure.panels import Answer, Axis, Button, Panel, Plot, Stats

@@ -18,7 +18,8 @@ from playground.demos.shared.linear_working import (
 )
 from playground.engine.base import Array
 from playground.engine.basis import Polynomial
-from playground.engine.linear.perceptron import Perceptron, PerceptronModel, margins
+from playground.engine.linear.mistakes import margins
+from playground.engine.linear.perceptron import Perceptron, PerceptronModel
 from playground.engine.linear.separation import Separation, separation
 from playground.figure.terms import dot, term, total
 from playground.figure.working import Columns, Line, Working, WorkingTable

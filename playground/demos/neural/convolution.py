@@ -129,7 +129,8 @@ class ConvolutionDemo(Demo[SlidingFilter, FilterModel]):
         "negative. The same weights are used at every position (weight sharing), so shifting the "
         "image shifts the output. Pooling then keeps one number for each block, which makes the "
         "result less sensitive to small shifts. Nothing is trained here, and the filter is not "
-        "flipped.",
+        "flipped. The stride is how far the filter moves each time, and padding is a border of "
+        "zeros around the image.",
         r"y_{ij} = \sum_{u,v} w_{uv} \, x_{i+u,\, j+v}",
         (
             "Draw on the image. Vertical strokes give a large output, and horizontal ones do not.",

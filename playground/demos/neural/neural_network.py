@@ -48,7 +48,8 @@ class NeuralNetworkDemo(DenseDemo[NeuralNetwork, NetworkClassifier]):
         "penalty on the weights. It uses mini-batch gradient descent, with gradients from "
         "backpropagation, and one step here is one epoch. Each small picture shows one unit’s "
         "value over the canvas. A unit of the first layer can only make a straight edge, and later "
-        "layers combine such edges into shapes.",
+        "layers combine such edges into shapes. Dropout, weight decay (the L2 penalty) and early "
+        "stopping each limit overfitting.",
         r"h = f(Wx + b)"
         "\n"
         r"p = \mathrm{softmax}(Vh + c)"

@@ -4,7 +4,7 @@ from dataclasses import field, make_dataclass
 from pathlib import Path
 from typing import Any
 
-from playground.demos.catalog import DEMOS
+from playground.demos.catalog import DEMOS, PLUGIN
 from playground.demos.core.declare import Explanation
 from playground.demos.core.demo import Demo
 from playground.demos.core.kinds import KINDS
@@ -15,7 +15,7 @@ from playground.figure.text import count
 
 TRIES = (
     "Change the file and save it. The picture follows.",
-    "Choose Judge > Compare with, to hold it against another method.",
+    "Choose Evaluate > Compare with, to hold it against another method.",
     "Open Cross-validation, and choose it as the model.",
 )
 
@@ -49,7 +49,8 @@ class PluginDemo(Demo[PluginAlgorithm, PluginModel]):
 
 
 def loaded() -> tuple[Plugin, ...]:
-    return tuple(demo.plugin for demo in DEMOS.values() if isinstance(demo, PluginDemo))
+    added = (demo for name, demo in DEMOS.items() if name.startswith(PLUGIN))
+    return tuple(demo.plugin for demo in added if isinstance(demo, PluginDemo))
 
 
 def register(*plugins: Plugin) -> bool:

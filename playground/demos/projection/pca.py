@@ -93,7 +93,7 @@ class PCADemo(LineLayers, Demo[PointsOrSentences, PCAModel]):
         "unit vectors. The same direction minimizes the squared reconstruction error. Each "
         "later component does the same at right angles to the earlier ones. The algorithm "
         "centers the points and finds the eigenvectors of their covariance matrix. Each "
-        "eigenvalue is the variance along its eigenvector.",
+        "eigenvalue is the variance along its eigenvector, and the scree plot shows them in order.",
         r"S = \frac{1}{N} \sum_i (x_i - \mu)(x_i - \mu)^T"
         "\n"
         r"\max \, v^T S v \ \text{ with } \|v\| = 1"

@@ -18,6 +18,7 @@ from playground.demos.core.layers import Depth, layer
 from playground.demos.core.memos import per_fit
 from playground.demos.core.problem import Rows
 from playground.demos.projection.tsne_working import (
+    NEAREST,
     TSNEOptions,
     TSNEScene,
     chosen_point,
@@ -95,6 +96,7 @@ class TSNEDemo(Demo[TSNE, TSNEModel]):
     example = Example("uneven-clusters")
     takes_all_columns = True
     beside = "map"
+    exports = "all"
     first_panels = ("distortion", "neighbors", "divergence")
     pace = 30.0
     explanation = Explanation(
@@ -152,7 +154,8 @@ class TSNEDemo(Demo[TSNE, TSNEModel]):
     @layer("neighbors", Depth.OVER)
     def links(self, scene: TSNEScene) -> list[Mark]:
         lines, ring = _neighbor_marks(scene, _data_places(scene), chosen_point(scene), "links")
-        return [replace(lines, label="neighbors of i"), ring]
+        shown = min(NEAREST, len(scene.data.train) - 1)
+        return [replace(lines, label=f"{shown} nearest to point i"), ring]
 
     def notes(self, scene: TSNEScene) -> tuple[str, ...]:
         unmapped = ("t-SNE has no place for held-out points.",) if len(scene.data.test) else ()
@@ -174,6 +177,11 @@ class TSNEDemo(Demo[TSNE, TSNEModel]):
         if working["a"] > 1:
             phase = f"attraction is exaggerated {number(working['a'])} times, so clusters form"
         return f"Iteration {working['t']:,}: {phase}. {divergence}"
+
+    def why(self, scene: TSNEScene, xy: Array) -> Answer:
+        """Only the points have a place on the map, so it is about the nearest one."""
+        gaps = np.hypot(*((_data_places(scene) - xy) / scene.view.pixel).T)
+        return self.hover_canvas(scene, xy, int(scene.data.train.ids[gaps.argmin()]))
 
     def hover_canvas(self, scene: TSNEScene, xy: Array, row_id: int | None) -> Answer:
         train, Y = scene.data.train, scene.model.embedding
@@ -216,8 +224,9 @@ class TSNEDemo(Demo[TSNE, TSNEModel]):
                 Points(f"{key} given", start, color, size=6),
                 Points(f"{key} mapped", end, color, size=6),
             ]
-        ticks = tuple(enumerate(("size", "on map", "gap", "on map")))
-        x, y = Axis("", (-0.4, 3.5), ticks=ticks), Axis("of largest", (0, 1.1), percent=True)
+        ticks = tuple(enumerate(("data", "map", "data", "map")))
+        x = Axis("sizes (left) and gaps (right)", (-0.4, 3.4), ticks=ticks)
+        y = Axis("of largest", (0, 1.1), percent=True)
         return Plot(marks, x, y, stats=() if source == "classes" else (("by", source),))
 
     @panel("Neighbors of point i")

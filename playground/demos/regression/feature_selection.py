@@ -60,7 +60,7 @@ class FeatureSelectionDemo(Demo[FeatureSelection, SelectionModel]):
     title = "Feature selection"
     algorithm = FeatureSelection
     example = Example("diabetes", test_fraction=0.25, all_features=True, shown=("bmi",))
-    beside = "subsets"
+    beside = exports = "subsets"
     first_panels = ("validation", "leak", "criteria")
     omits = ("residuals",)
     minds_scale = False
@@ -109,6 +109,13 @@ class FeatureSelectionDemo(Demo[FeatureSelection, SelectionModel]):
 
     def buttons(self, scene: SelectionScene) -> tuple[Button, ...]:
         return (Button("New folds", "Draw the folds and the pure noise again.", NewSeed()),)
+
+    def notes(self, scene: SelectionScene) -> tuple[str, ...]:
+        across = scene.data.dataset.shown[0]
+        unused = names_of(scene, ~scene.model.current.chosen)
+        is_flat = across in unused and not scene.data.projected
+        flat = (f"The fit is flat here, since “{across}” is not selected.",) * is_flat
+        return (*super().notes(scene), *flat)
 
     def caption(self, scene: SelectionScene) -> str:
         model, working = scene.model, self.working(scene)
@@ -165,7 +172,7 @@ class FeatureSelectionDemo(Demo[FeatureSelection, SelectionModel]):
         if len(names) > MOST_NAMED:
             notes.append(f"The first {MOST_NAMED} of {len(names):,} features are shown.")
         if len(names) == 1:
-            notes.append("There is only one feature. Choose more under “Fit on”.")
+            notes.append("There is only one feature. Open a table that has several.")
         ticks = tuple((row, shortened(names[j], 18)) for row, j in enumerate(order))
         stats = self._chosen_sizes(scene, *CRITERIA)
         y = Axis(range=(len(order) - 0.4, -0.6), ticks=ticks)
@@ -212,7 +219,7 @@ class FeatureSelectionDemo(Demo[FeatureSelection, SelectionModel]):
             Lines("inside", curve(sizes, inside), "good", label="inside folds"),
             Lines("outside", curve(sizes, outside), "warn", label="outside"),
         ]
-        x = Axis(f"k of {NOISE_FEATURES}, on {NOISE_ROWS} points", whole=True)
+        x = Axis(f"features kept, of {NOISE_FEATURES}", whole=True)
         yield Plot(marks, x, Axis("mean CV error", (0, 1.1 * float(inside.max()))))
 
     @panel("Against the best subsets")

@@ -72,7 +72,7 @@ class LeastSquaresDemo(BasisDemo[LeastSquares, LeastSquaresModel]):
         "maximum-likelihood estimate if the noise is Gaussian. The absolute loss is robust to "
         "outliers. So is the Huber loss, which is quadratic up to δ and linear beyond. The dashed "
         "band should hold 95% of the noise. The shaded band is the curve’s 95% confidence "
-        "interval.",
+        "interval. R² is the share of the variance of y that the fit explains.",
         r"f(x) = b + \sum_j w_j \phi_j(x)"
         "\n"
         r"L = \frac{1}{N}\sum_i (y_i - f(x_i))^2"

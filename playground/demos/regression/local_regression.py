@@ -235,7 +235,7 @@ class LocalRegressionDemo(Demo[LocalRegression, LocalModel]):
             Segments("stems", xy * [1, 0], xy, colors, alpha=0.5),
             Points("shares", xy, colors, size=5, rows=train.ids),
         ]
-        return Plot(marks, scene.data.axis(0), Axis("share l"))
+        return Plot(marks, scene.data.axis(0), Axis("share lᵢ of yᵢ"))
 
     @panel("Bias")
     def bias(self, scene: LocalScene) -> Iterator[Panel | None]:

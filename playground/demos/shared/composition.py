@@ -9,7 +9,7 @@ import numpy as np
 
 from playground.demos.core.demo import AnyDemo, Demo
 from playground.demos.core.kinds import KINDS
-from playground.demos.core.kinds.canvas import data_points, point_canvas
+from playground.demos.core.kinds.canvas import data_points, point_canvas, row_slots
 from playground.demos.core.layers import (
     Annotated,
     Depth,
@@ -24,7 +24,8 @@ from playground.demos.shared.overlays import Overlays
 from playground.demos.shared.pins import PinLayer
 from playground.demos.shared.point_names import NameLayer
 from playground.engine.base import Task
-from playground.figure.marks import Mark
+from playground.figure.following import with_points_at
+from playground.figure.marks import Mark, Points
 from playground.figure.panels import Panel, Plot
 from playground.figure.style import ANNOTATIONS, TRIM
 
@@ -71,9 +72,14 @@ class BarePoints:
 
 
 class Composition:
-    """The quick layers are drawn at once, and `slow_layers` adds the others."""
+    """The quick layers are drawn at once, and `slow_layers` adds the others.
 
-    def __init__(self, demo: AnyDemo, scene: AnyScene) -> None:
+    Until then, those that were `kept` from an earlier picture are shown, without their numbers.
+    """
+
+    def __init__(
+        self, demo: AnyDemo, scene: AnyScene, kept: dict[LayerInfo, Annotated] | None = None
+    ) -> None:
         self._scene, hidden = scene, scene.annotations.hides_model
         self._frame = point_canvas(scene.data, scene.view, []) if hidden else demo.canvas(scene)
         self._layers: list[LayerInfo] = []
@@ -85,20 +91,28 @@ class Composition:
                 bare = declared_layers(BarePoints())
                 self._layers = sorted([*others, *bare], key=lambda info: info.depth)
         self._drawn = {info: _annotated(info.draw(scene)) for info in self._layers if not info.slow}
+        self._waiting = [info for info in self._layers if info.slow]
+        self.overlays = {info: each for info, each in (kept or {}).items() if info in self._waiting}
+        self._drawn |= {info: _caught_up(each, scene) for info, each in self.overlays.items()}
 
     def slow_layers(self) -> Iterator[bool]:
-        """Pauses often. It yields True when a layer has been added."""
-        for info in self._layers:
-            if info.slow and info not in self._drawn:
-                work = info.draw(self._scene)
-                try:
-                    while True:
-                        next(work)
-                        yield False
-                except StopIteration as stop:
-                    if stop.value is not None:
-                        self._drawn[info] = stop.value
-                        yield True
+        """Pauses often. It yields True when a layer has come, changed or gone."""
+        while self._waiting:
+            info = self._waiting[0]
+            work = info.draw(self._scene)
+            try:
+                while True:
+                    next(work)
+                    yield False
+            except StopIteration as stop:
+                drawn: Annotated | None = stop.value
+            self._waiting = [each for each in self._waiting if each is not info]
+            if drawn is not None:
+                self._drawn[info] = self.overlays[info] = drawn
+                yield True
+            elif self.overlays.pop(info, None):
+                del self._drawn[info]
+                yield True
 
     def words(self, name: str, usual: Any) -> Any:
         """The `caption`, `buttons`, `stats` or `message` of the frontmost layer that has any."""
@@ -124,6 +138,15 @@ class Composition:
             stats=self.words("stats", frame.stats),
             message=self.words("message", frame.message),
         )
+
+
+def _caught_up(overlay: Annotated, scene: AnyScene) -> Annotated:
+    """With any points of its own where they are now."""
+    marks, data = overlay.marks, scene.data
+    if any(isinstance(mark, Points) and mark.placed for mark in marks):
+        slots = row_slots(data, data.train)
+        marks = with_points_at(Plot(list(marks)), data.train.ids, data.train.xy, slots).marks
+    return Annotated(marks, overlay.notes)
 
 
 def _annotated(drawn: Any) -> Annotated:

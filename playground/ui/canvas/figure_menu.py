@@ -51,6 +51,7 @@ class FigureMenu(QMenu):
         super().__init__("Fi&gure", parent)
         self._stage, self._controller = stage, stage.controller
         self.sketcher = Sketcher([*stage.large, *stage.small], stage.tools)
+        stage.view_added.connect(self.sketcher.watch)
         self.sketch_tools = {}
         for mode, (text, key, help) in SKETCH_TOOLS.items():
             self.sketch_tools[mode] = action(

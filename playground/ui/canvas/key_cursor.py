@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 from playground.engine.base import Array
 from playground.ui.plots.hits import targets
 from playground.ui.plots.ink import pen
-from playground.ui.plots.picture import PlotView
+from playground.ui.plots.plot_view import PlotView
 
 Key, Kind = Qt.Key, QEvent.Type
 Button = Qt.MouseButton

@@ -33,7 +33,7 @@ from playground.ui.canvas.working_bar import WorkingBar
 from playground.ui.plots.hits import Hit, element_at, handle_at
 from playground.ui.plots.ink import pen
 from playground.ui.plots.painters import pixel_rects
-from playground.ui.plots.picture import PlotView
+from playground.ui.plots.plot_view import PlotView
 from playground.ui.plots.trim import cut_words, heading, title_middle
 from playground.ui.window.controller import Controller
 
@@ -101,10 +101,16 @@ class PanelView(PlotView):
         return int(self.key[5:]) - 1 if self.key.startswith("tile-") else None
 
     def show_panel(
-        self, panel: Panel, overlay: list[Mark], at_once: bool = False, window: Rect | None = None
+        self,
+        panel: Panel,
+        overlay: list[Mark],
+        marks_first: bool = False,
+        window: Rect | None = None,
     ) -> None:
-        super().show_panel(panel, overlay, at_once, window)
-        self._place_menu_button()
+        title = self.panel.title
+        super().show_panel(panel, overlay, marks_first, window)
+        if not marks_first or panel.title != title:
+            self._place_menu_button()
 
     def working_bar(self) -> WorkingBar:
         if self._working_bar is None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from playground.runner.layout import SLOTS, Layout
 from playground.ui.canvas.panel_view import PanelView
-from playground.ui.dividers import ACROSS, DOWN, Split
+from playground.ui.dividers import ACROSS, DOWN, Splitter
 from playground.ui.style import stack, text_scale
 
 # In pixels at the usual text size. The canvas's include its title, legend, axes and notes.
@@ -29,7 +29,7 @@ def _within(size: float, limits: tuple[int, int]) -> float:
     return min(max(size, limits[0]), limits[1])
 
 
-class Panes(Split):
+class Panes(Splitter):
     """The large pictures, and the small ones in the place that suits its shape."""
 
     def __init__(self, large: list[PanelView], small: list[PanelView]) -> None:
@@ -44,9 +44,9 @@ class Panes(Split):
         self._grid.setSpacing(0)
         for view in large:
             self._grid.addWidget(view, 0, 0)
-        self.strip = Split(ACROSS, *small)
-        self.side = Split(DOWN, self._beside, self.strip)
-        self.top = Split(ACROSS, main, self.side)
+        self.strip = Splitter(ACROSS, *small)
+        self.side = Splitter(DOWN, self._beside, self.strip)
+        self.top = Splitter(ACROSS, main, self.side)
         self.addWidget(self.top)
 
     def place_for(self, layout: Layout) -> Place:

@@ -36,16 +36,20 @@ class Sketcher(QObject):
     def __init__(self, views: list[PanelView], tools: CanvasTools) -> None:
         super().__init__(tools)
         self._tools, self._controller = tools, tools.controller
-        self._views = {view.viewport(): view for view in views}
+        self._views: dict[QObject, PanelView] = {}
         self.mode = ""  # the kind of sketch that the next press begins, if any
         self._shaper: Shaper | None = None
         self._index: int | None = None  # of the sketch in the hand, unless it is new
         self._held: Sketch | None = None
         for view in views:
-            view.installEventFilter(self)
-            view.viewport().installEventFilter(self)
+            self.watch(view)
         tools.changed.connect(lambda: self.choose(""))
         self._controller.loaded.connect(self._drop)
+
+    def watch(self, view: PanelView) -> None:
+        self._views[view.viewport()] = view
+        view.installEventFilter(self)
+        view.viewport().installEventFilter(self)
 
     def choose(self, mode: str) -> None:
         if mode != self.mode:

@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu
 
-from playground.document.state import MOST_TILES
 from playground.document.styling import choices_for, without_limits
 from playground.figure.colors import Theme
 from playground.figure.edits import ChooseTile
@@ -34,13 +33,14 @@ FRAME_MS = 20
 class Stage(Card):
     export_asked = Signal(str)  # a panel's key
     copy_asked = Signal(str)
+    view_added = Signal(object)
     menu_filled = Signal(object, object)  # a panel's menu, which has room for more, and its view
 
     def __init__(self, controller: Controller, tools: CanvasTools) -> None:
         super().__init__(margin=2, spacing=0)
         self.controller, self.tools = controller, tools
-        self.large = [PanelView(controller, tools) for _ in range(MOST_TILES)]
-        self.small = [PanelView(controller, tools) for _ in range(SLOTS)]
+        self.large = [self._new_view(), self._new_view()]  # a comparison adds more as it needs them
+        self.small = [self._new_view() for _ in range(SLOTS)]
         self.timeline = Timeline(controller)
         self._arranged: tuple[object, ...] = ()
         self._resized = QTimer(self, singleShot=True, interval=0)
@@ -51,22 +51,34 @@ class Stage(Card):
         self.panes = Panes(self.large, self.small)
         self.box.addWidget(self.panes, 1)
         self.box.addWidget(self.timeline)
-        for view in (*self.large, *self.small):
-            view.resized.connect(self._reshaping)
-            menu = QMenu(view)
-            menu.aboutToShow.connect(partial(self.fill_menu, menu, view))
-            view.menu_button.setMenu(menu)
-            set_icon(view.menu_button, "chevron-down")
         controller.document_changed.connect(self._document_changed)
         controller.view_changed.connect(self._view_changed)
-        controller.panels_changed.connect(self._refresh)
-        controller.panels_changed.connect(self._describe)
+        controller.panels_changed.connect(self._panels_drawn)
         controller.figure_changed.connect(self._show_halt)
         controller.answer_changed.connect(self._refresh)
         controller.selection_changed.connect(self._refresh)
         tools.overlay_changed.connect(self._refresh_points)
         self._show_small = True
         self._arrange()
+
+    def _new_view(self) -> PanelView:
+        view = PanelView(self.controller, self.tools)
+        view.resized.connect(self._reshaping)
+        menu = QMenu(view)
+        menu.aboutToShow.connect(partial(self.fill_menu, menu, view))
+        view.menu_button.setMenu(menu)
+        set_icon(view.menu_button, "chevron-down")
+        return view
+
+    def _add_tile(self) -> None:
+        view, last = self._new_view(), self.large[-1]
+        view.setParent(self.panes)
+        view.set_theme(last.theme)
+        view.set_zoom(last.zoom)
+        self.setTabOrder(last.menu_button, view)
+        self.setTabOrder(view, view.menu_button)
+        self.large.append(view)
+        self.view_added.emit(view)
 
     @property
     def views(self) -> dict[str, PanelView]:
@@ -81,7 +93,7 @@ class Stage(Card):
             view.set_theme(theme)
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
+        if event.type() == QEvent.Type.FontChange and text_scale(self) != self.large[0].zoom:
             self._reshaping()
             self._arrange()
             for view in (*self.large, *self.small):
@@ -90,7 +102,10 @@ class Stage(Card):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
-    def _describe(self) -> None:
+    def _panels_drawn(self, keys: list[str]) -> None:
+        self._refresh(keys)
+        if keys == [CANVAS]:  # the answer to the hand does not wait for its turn
+            self.canvas.paint_now(marks_only=self.controller.in_motion)
         if self.controller.settled:
             for view in self.views.values():
                 view.describe()
@@ -157,6 +172,8 @@ class Stage(Card):
         if fewer.large == layout.large:  # or the canvas has swapped with a panel that would go
             layout = fewer
         self.arrangement = layout
+        while len(self.large) < len(layout.large):
+            self._add_tile()
         # A page to read takes the whole height, unless the demo's own large panel needs a place.
         is_page = any(layout.panels[key].on_request for key in layout.large if key in layout.panels)
         whole_side = is_page and place is Place.CORNER and not (document.demo.beside or view.large)
@@ -206,8 +223,7 @@ class Stage(Card):
             elif isinstance(panel, WorkingSheet):
                 pointed = () if answer.rows is None else answer.rows.tolist()
                 view.light_rows({*pointed, *controller.selection.tolist()})
-            # The answer to the hand goes ahead of the words and the other panels.
-            view.show_panel(panel, overlay, keys == [CANVAS] and controller.answers_hand, window)
+            view.show_panel(panel, overlay, keys == [key] and controller.in_motion, window)
         self._align()
 
     def _align(self) -> None:

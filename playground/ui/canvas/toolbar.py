@@ -1,5 +1,6 @@
 """The row above the canvas: the tools, the classes, and what can be done to a selection."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
@@ -37,6 +38,10 @@ def class_icon(document: Document, slot: int) -> QIcon:
     theme = recolored(current_theme(), class_colors(choices_for(document)))
     shape = class_style(document, slot).shape or class_shape(slot)
     return symbol_icon(shape, qcolor(theme.rgb(class_color(slot))))
+
+
+def _width_of(widgets: Sequence[QWidget]) -> int:
+    return sum(widget.sizeHint().width() + 2 for widget in widgets)
 
 
 class Toolbar(QWidget):
@@ -116,18 +121,16 @@ class Toolbar(QWidget):
 
     def refit(self) -> None:
         """The classes get the room that the other widgets leave, which may have changed."""
-        for button in self.spare:
-            button.show()
-        if self._free_width() < LEAST_FOR_CLASSES * text_scale(self):
-            for button in self.spare:
-                button.hide()
-        self._room_for_classes = self._free_width()
-        self.sync()
-
-    def _free_width(self) -> int:
+        # Showing a button lays the window out at once, so none is shown just to be measured.
         others = self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
         shown = [w for w in others if w.isVisibleTo(self) and self.chips.indexOf(w) < 0]
-        return self.width() - sum(widget.sizeHint().width() + 2 for widget in shown) - 24
+        free = self.width() - _width_of([w for w in shown if w not in self.spare]) - 24
+        with_spare = free - _width_of(self.spare)
+        fits = with_spare >= LEAST_FOR_CLASSES * text_scale(self)
+        self._room_for_classes = with_spare if fits else free
+        for button in self.spare:
+            button.setVisible(fits)
+        self.sync()
 
     def _show_classes(self, levels: tuple[str, ...]) -> None:
         """A button for each class if they fit, or else one that opens the list."""

@@ -20,8 +20,7 @@ from playground.course.exercises.exercise import MOST_TITLE, Exercise, Question
 from playground.course.exercises.marking import read_numbers
 from playground.course.exercises.quantities import offered_questions
 from playground.course.exercises.variants import can_vary, variant
-from playground.course.markup import escaped
-from playground.demos.spec import Spec, describe
+from playground.course.exercises.wording import usual_text
 from playground.document.state import Document
 from playground.engine.errors import InputError
 from playground.figure.panels import Report
@@ -32,15 +31,6 @@ from playground.ui.style import label
 COLUMNS = ("Ask for", "Value now", "Question", "Tolerance", "Hint")
 NAME, VALUE, TEXT, TOLERANCE, HINT = range(len(COLUMNS))
 CONDITIONS = "What every variant must meet, one a line, such as working['margin'] > 0.5"
-
-
-def _usual_text(document: Document, step: int | None) -> str:
-    text = f"Apply {describe(document.spec, [Spec(document.spec.demo)])} to the data below."
-    if step is not None:
-        text += f" Stop at step {step}, where step 0 is the start."
-    if document.query:
-        text += f" The query is {', '.join(' = '.join(entry) for entry in document.query)}."
-    return escaped(text)
 
 
 class ExerciseMaker(QDialog):
@@ -55,9 +45,9 @@ class ExerciseMaker(QDialog):
         self._offered = offered_questions(report)
         self.made: Exercise | None = None
         self.title = QLineEdit(document.demo.title, maxLength=MOST_TITLE)
-        self.text = QPlainTextEdit(_usual_text(document, step), tabChangesFocus=True)
+        self.text = QPlainTextEdit(usual_text(document, step), tabChangesFocus=True)
         self.conditions = QPlainTextEdit(placeholderText=CONDITIONS, tabChangesFocus=True)
-        self.text.setMaximumHeight(90)
+        self.text.setMaximumHeight(130)
         self.conditions.setMaximumHeight(56)
         self.varies = QCheckBox("Give each variant other points")
         self.varies.setToolTip(
@@ -84,7 +74,9 @@ class ExerciseMaker(QDialog):
         table.setHorizontalHeaderLabels(COLUMNS)
         table.verticalHeader().hide()
         table.setTabKeyNavigation(False)
-        table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        table.horizontalHeader().setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
+        table.setColumnWidth(NAME, 170)
+        table.setColumnWidth(TOLERANCE, 80)
         for row, (name, question, value) in enumerate(self._offered):
             shown = value_text(value, 4)
             cells = name, shown, question.text, f"{question.tolerance:g}", question.hint

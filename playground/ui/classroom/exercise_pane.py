@@ -6,7 +6,7 @@ give the answer away. For a goal, and for the solution, it moves aside.
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QDockWidget,
@@ -39,6 +39,8 @@ ASIDE_LETTERS = 42  # how wide a table may be
 
 
 class ExercisePane(QDockWidget):
+    covering = Signal(bool)  # whether it is in the place of the canvas and the panels
+
     def __init__(
         self,
         window: QMainWindow,
@@ -56,6 +58,7 @@ class ExercisePane(QDockWidget):
         self._settings_column = settings_column
         self._folded = False  # this pane folded the settings column, and will bring it back
         self._loading = False
+        self._demo_behind = ""  # the window's demo when the exercise started
         self._of_slide: Exercise | None = None
         self.variant: Variant | None = None
         self.solved = False
@@ -79,6 +82,7 @@ class ExercisePane(QDockWidget):
         self.hide()
         deck.moved.connect(self._follow_slide)
         deck.controller.loaded.connect(self._other_document)
+        deck.controller.document_changed.connect(self._follow_demo)
 
     def _lay_out(self) -> None:
         self.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
@@ -109,6 +113,7 @@ class ExercisePane(QDockWidget):
         if drawn is None or (exercise.kind == "achieve" and not self._load(drawn.document, View())):
             return False
         self.variant, self.solved = drawn, False
+        self._demo_behind = self._deck.controller.document.spec.demo
         self._fill(drawn)
         self._arrange()
         self.boxes[0].field.setFocus()
@@ -167,6 +172,7 @@ class ExercisePane(QDockWidget):
     def _show_workspace(self, shown: bool) -> None:
         if workspace := self._window.centralWidget():
             workspace.setVisible(shown)
+        self.covering.emit(not shown)
 
     def _load(self, document: Document, view: View) -> bool:
         """In place of the window's document. An attempt at a goal goes without asking.
@@ -233,6 +239,11 @@ class ExercisePane(QDockWidget):
         """Leave, if the exercise is in the canvas's place."""
         if self.variant and not self.solved and self.variant.exercise.kind != "achieve":
             self.leave()
+
+    def _follow_demo(self) -> None:
+        """A demo that is chosen from the list or the menu should come into view."""
+        if not self._loading and self._deck.controller.document.spec.demo != self._demo_behind:
+            self.uncover()
 
     def _other_document(self) -> None:
         if not self._loading:

@@ -17,7 +17,7 @@ from playground.figure.marks import Mark
 from playground.figure.panels import Plot
 from playground.ui.actions import push_button
 from playground.ui.plots.hits import nearest
-from playground.ui.plots.picture import PlotView
+from playground.ui.plots.plot_view import PlotView
 from playground.ui.rich_text import RichLabel
 from playground.ui.style import announce, label, stack
 

@@ -30,8 +30,8 @@ def check_markable(exercises: Sequence[Exercise]) -> None:
 
 
 def _text(plain: str) -> str:
-    """As HTML in which Moodle finds no embedded answer."""
-    return re.sub(r"\{(?=[0-9]*:)", "&#123;", escape(plain)).replace(LINE_BREAK, "<br>")
+    """As HTML in which Moodle finds no embedded answer and no placeholder such as {#1}."""
+    return re.sub(r"\{(?=[0-9]*:|#)", "&#123;", escape(plain)).replace(LINE_BREAK, "<br>")
 
 
 def _paragraphs(markdown: str) -> Iterator[str]:
@@ -73,7 +73,16 @@ def _table(rows: list[list[str]]) -> str:
 
 
 def _option(name: str) -> str:
-    return re.sub(r'[}#~/"\\]', r"\\\g<0>", escape(name, quote=False))
+    """Moodle decodes entities in an option, but keeps the backslash of most escapes."""
+    return re.sub(r"[&<>{}#~\\]", lambda sign: f"&#{ord(sign[0])};", name)
+
+
+def _choices(names: Sequence[str], right: Sequence[str], wrong_mark: str) -> str:
+    """Once decoded, a choice is read as HTML, so it is escaped for that too."""
+    return "~".join(
+        ("=" if name in right else wrong_mark) + _option(escape(name, quote=False))
+        for name in names
+    )
 
 
 def _fields(drawn: Variant, index: int) -> str:
@@ -85,12 +94,10 @@ def _fields(drawn: Variant, index: int) -> str:
     if question.form == "points":
         assert drawn.document.dataset is not None
         names = point_names(drawn.document.dataset)
-        options = (("=" if name in answer else "%-100%") + _option(name) for name in names)
-        return f"{{1:MULTIRESPONSE_H:{'~'.join(options)}}}"
-    if not question.choices:
+        return f"{{1:MULTIRESPONSE_H:{_choices(names, answer, '%-100%')}}}"
+    if len(question.choices) < 2:  # Moodle refuses a list of one
         return f"{{1:SHORTANSWER:={_option(answer)}}}"
-    options = (("=" if name == answer else "%0%") + _option(name) for name in question.choices)
-    return f"{{1:MULTICHOICE:{'~'.join(options)}}}"
+    return f"{{1:MULTICHOICE:{_choices(question.choices, [answer], '%0%')}}}"
 
 
 def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> Element:

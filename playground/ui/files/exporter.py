@@ -30,7 +30,8 @@ class Exporter(QObject):
         stage.export_asked.connect(self.export)
         stage.copy_asked.connect(self.copy)
 
-    def export(self, what: str = CANVAS) -> None:
+    def export(self, what: str = "") -> None:
+        what = what or self._controller.document.demo.exports
         self._open(ExportDialog(self._window, self._stage, what))
 
     def export_grid(self) -> None:

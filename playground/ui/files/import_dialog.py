@@ -25,7 +25,7 @@ from playground.data.questions import Choice, Undecided
 from playground.data.reading import Reading
 from playground.data.reading.options import DELIMITERS, ReadOptions
 from playground.data.targets import any_target, default_target, named_like_targets
-from playground.document.changes import all_features, canvas_is_table, replace_input
+from playground.document.changes import all_features, fits_all_columns, replace_input
 from playground.document.opening import demo_for_table, input_kinds
 from playground.document.state import Document
 from playground.engine.base import Task
@@ -196,7 +196,7 @@ class ImportDialog(QDialog):
             self.target.setCurrentIndex(-1)  # "None" would look like an answer
         document = self._demo_for(table)
         checked = all_features(document.spec, table)
-        if not canvas_is_table(document.spec, table):
+        if not fits_all_columns(document.spec, table):
             numeric_first = sorted(checked, key=lambda name: table.column(name).type == "category")
             checked = tuple(numeric_first[: 1 if document.task is Task.REGRESS else 2])
         self.features.blockSignals(True)
@@ -276,5 +276,5 @@ def _using(table: Dataset, names: tuple[str, ...], document: Document) -> Datase
     """If the chosen columns just fill a canvas of points, the fit follows whichever are shown."""
     table = roles.with_features(table, names, document.task)
     fills = len(names) == (1 if document.task is Task.REGRESS else 2)
-    follows = fills and not canvas_is_table(document.spec, table)
+    follows = fills and not fits_all_columns(document.spec, table)
     return replace(table, features=None) if follows else table

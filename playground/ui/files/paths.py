@@ -11,7 +11,7 @@ from playground.ui.messages import may_replace
 
 OPENABLE = (
     "*.playground *.lesson *.csv *.tsv *.txt *.data *.dat *.tab *.arff *.xlsx *.xls *.ods *.json "
-    "*.jsonl *.libsvm *.svm *.basket *.png *.svg *.jpg *.jpeg"
+    "*.jsonl *.libsvm *.svm *.basket *.npy *.npz *.mat *.gz *.png *.svg *.jpg *.jpeg"
 )
 
 

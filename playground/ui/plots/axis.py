@@ -57,6 +57,9 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
 
     # What pyqtgraph asks
 
+    def updateAutoSIPrefix(self) -> None:
+        """Its own label is not shown, but it would be set anew for every range."""
+
     def boundingRect(self) -> QRectF:
         rect: QRectF = self.rect()
         if self._upright:

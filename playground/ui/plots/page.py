@@ -18,7 +18,7 @@ from playground.figure.sheets import Sheet
 from playground.runner.layout import CAPTION, Box
 from playground.runner.sizing import DPI
 from playground.ui.plots.ink import SVG_KEEPS_TEXT, qcolor, wrapped, write
-from playground.ui.plots.picture import PlotView
+from playground.ui.plots.plot_view import PlotView
 from playground.ui.plots.sheet import whole_height
 from playground.ui.plots.trim import export_margins
 

@@ -24,9 +24,14 @@ MOST_PIECES = 100
 
 
 def _path(pixels: Array) -> QPainterPath:
-    if np.isfinite(pixels).all(axis=1).sum() < 2:
-        return QPainterPath()
-    path: QPainterPath = pg.arrayToQPath(pixels[:, 0], pixels[:, 1], connect="finite")
+    path = QPainterPath()
+    finite = np.isfinite(pixels[:, 0] + pixels[:, 1])
+    if finite.all():
+        polygon = pg.functions.create_qpolygonf(len(pixels))
+        pg.functions.ndarray_from_qpolygonf(polygon)[:] = pixels
+        path.addPolygon(polygon)
+    elif np.count_nonzero(finite) > 1:
+        path = pg.arrayToQPath(pixels[:, 0], pixels[:, 1], connect="finite")
     return path
 
 
@@ -53,6 +58,8 @@ def _stroke(color: QColor, width: float, dash: str, surface: Surface) -> QPen:
 def _lines(mark: marks.Lines, surface: Surface) -> Paint:
     pixels = _vertices(mark.xy, surface)
     stroke = _stroke(surface.color(mark.color, mark.alpha), mark.width, mark.dash, surface)
+    if surface.draft and mark.dash == "solid":
+        return _unjoined(pixels, stroke)
     # Qt's stroker slows down badly on a long, winding path, so the screen gets short pieces.
     if surface.vector or stroke.widthF() * surface.scale <= 1:
         pieces = [pixels]
@@ -66,6 +73,21 @@ def _lines(mark: marks.Lines, surface: Surface) -> Paint:
     def paint(painter: QPainter) -> None:
         for path in paths:
             painter.strokePath(path, stroke)
+
+    return paint
+
+
+def _unjoined(pixels: Array, stroke: QPen) -> Paint:
+    """Segment by segment, which is 2 to 40 times faster. Square ends hide the seams."""
+    lines = np.hstack([pixels[:-1], pixels[1:]])
+    lines = np.ascontiguousarray(lines[np.isfinite(lines.sum(axis=1))], float)
+    if stroke.color().alpha() == 255:
+        stroke.setCapStyle(Qt.PenCapStyle.SquareCap)
+
+    def paint(painter: QPainter) -> None:
+        if len(lines):
+            painter.setPen(stroke)
+            painter.drawLines(*as_qt(lines, QLineF))
 
     return paint
 

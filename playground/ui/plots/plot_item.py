@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtWidgets import QGraphicsItem
 
 from playground.figure.colors import THEMES, Theme
@@ -43,6 +43,8 @@ class PlotBox(pg.ViewBox):  # type: ignore[misc]
 class PanelPlot(pg.PlotItem):  # type: ignore[misc]
     """`surface` says where the ViewBox is and what it shows, however it came to show that."""
 
+    moved = Signal()  # by a pan, a zoom or a linked tile, and not by `arrange`
+
     def __init__(self, vector: bool) -> None:
         self.box, self.across, self.up = PlotBox(), PlotAxis("bottom"), PlotAxis("left")
         super().__init__(
@@ -57,6 +59,7 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
         self.surface = Surface(frame, THEMES["light"], 1.0, vector)
         self.area = QRectF()
         self.mark_items: dict[tuple[str, int, object], MarkItem | RasterItem] = {}
+        self.draft = False  # from the next `arrange` on
         self._plot = Plot()
         self._marks: list[Mark] = []
         self._placed: object = None
@@ -119,6 +122,7 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
             self._asked = None
             self._read_surface(self.surface.theme, self.surface.scale)
             self.show_marks(self._marks)
+            self.moved.emit()
 
     def _read_surface(self, theme: Theme, scale: float) -> None:
         box, area = self.box, self.area
@@ -128,7 +132,7 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
         y0, y1 = reversed(up) if box.yInverted() else up
         view = Viewport(x0, y0, x1, y1, int(area.width()), int(area.height()))
         frame = PlotFrame(view, int(area.x()), int(area.y()), (self._plot.x.log, self._plot.y.log))
-        surface = replace(self.surface, frame=frame, theme=theme, scale=scale)
+        surface = replace(self.surface, frame=frame, theme=theme, scale=scale, draft=self.draft)
         if surface != self.surface:
             self.surface = surface
             wide, tall = np.abs(SPILL * view.pixel).tolist()

@@ -35,6 +35,7 @@ class Surface:
     theme: Theme
     scale: float  # device pixels per pixel
     vector: bool  # for an export: no sprites
+    draft: bool = False  # a frame of a gesture, which the next will soon replace
 
     def color(self, role: str, alpha: float = 1.0) -> QColor:
         return QColor.fromRgba(_role_rgba(self.theme, role, float(alpha)))

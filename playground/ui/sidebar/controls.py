@@ -194,6 +194,7 @@ class NumberControl(Control):
         self._as_percent = as_percent
         self._value: float | None = None
         self._automatic: float | None = None
+        self._units = 1.0  # the factor by which the slider's range has been moved
         self.field = ValueField()
         self.field.setObjectName("value")
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -232,8 +233,12 @@ class NumberControl(Control):
         """Move the slider's range by a power of ten, if it is in other units than `value`."""
         log = self.declared.log and low > 0
         middle = math.sqrt(low * high) if log else high / 3
-        within = (low if log else high / 100) <= value <= high
+        # A value that may have either sign can be near zero in any units.
+        within = (low if log or low < 0 else high / 100) <= value <= high
         factor = 1.0 if within else 10.0 ** round(math.log10(abs(value) / middle))
+        if factor == self._units:
+            return
+        self._units = factor
         self._stops = _stops(self.declared, factor * low, factor * high)
         self.slider.blockSignals(True)
         self.slider.setRange(0, len(self._stops) - 1)

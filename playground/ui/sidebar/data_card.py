@@ -189,7 +189,7 @@ class DataCard(Card):
         if current == OWN or origin.edited or origin.kind == "imported":
             current, sources = OWN, {OWN: _title(data)} | sources
         shelved = {
-            f"{SHELVED}{index}": f"Set aside: {_title(each)}"
+            f"{SHELVED}{index}": f"Set aside: {_title(each)}{_size(each)}"
             for index, each in enumerate(document.shelved)
             if document.demo.suits(build(document.spec), each)
         }
@@ -248,6 +248,11 @@ def _title(data: Input) -> str:
     if data.origin == changes.TYPED:  # several may be set aside, and they have only one name
         return f"{name}, {count(len(data), 'row')}" if isinstance(data, Sized) else name
     return f"{name}, edited" if data.origin.edited and name else name or "Your points"
+
+
+def _size(data: Input) -> str:
+    """To tell sets of drawn points apart, which have no names."""
+    return f" ({len(data):,})" if isinstance(data, Sized) and not data.origin.name else ""
 
 
 def _show(visible: object, *widgets: QWidget) -> None:

@@ -25,7 +25,7 @@ class DemoList(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self.controller = controller
-        self.search = QLineEdit(placeholderText="Search   Ctrl+K", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search   Ctrl+K")
         self.search.setAccessibleName("Search")
         self.search.setToolTip("Search the demos, panels, settings, slides, exercises and glossary")
         self.results = Results()
@@ -116,6 +116,8 @@ class DemoList(QWidget):
 
     def _show_results(self) -> None:
         text = self.search.text().strip()
+        if text:  # not sooner, since finding its icon takes a twentieth of the start
+            self.search.setClearButtonEnabled(True)
         matches = search(text, self.controller.document.spec.demo)
         self.results.show_matches(matches)
         self.tree.setVisible(not text)

@@ -102,7 +102,7 @@ class TableBox(QWidget):
         if data is None:
             return
         every, new = all_features(document.spec, data), data.to_predict
-        predicts = document.task in (*SUPERVISED, Task.CLUSTER)
+        predicts = document.demo.predicts(document.task)
         self.fit_all.setEnabled(data.features is None and not set(every) <= set(data.shown))
         self.add_test.setEnabled(document.task in SUPERVISED and data.test_file is None)
         self.remove_test.setEnabled(data.test_file is not None)

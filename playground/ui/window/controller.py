@@ -87,9 +87,9 @@ class Controller(QObject):
         return self.steps - 1 if self.view.step is None else min(self.view.step, self.steps - 1)
 
     @property
-    def answers_hand(self) -> bool:
-        """Whether the newest figure is for a gesture that is under way, as it now stands."""
-        return (self.undo.in_gesture or self._moving) and self.drawn_revision == self.revision
+    def in_motion(self) -> bool:
+        """Whether a gesture is under way, or the view is being dragged or played."""
+        return self.undo.in_gesture or self._moving
 
     @property
     def shows_other_demo(self) -> bool:
@@ -278,9 +278,7 @@ class Controller(QObject):
         )
         if self.shows_working:
             view_spec = replace(view_spec, selected=tuple(self.selection.tolist()))
-        self.worker.draw(
-            self.document, self.revision, view_spec, self.undo.in_gesture or self._moving
-        )
+        self.worker.draw(self.document, self.revision, view_spec, self.in_motion)
         self.requested.emit()
 
     def ask(self, key: str, xy: Array | None = None, element: int | None = None) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import (
     QAction,
     QCloseEvent,
@@ -34,7 +34,7 @@ from playground.ui.classroom.exercise_menu import ExerciseMenu
 from playground.ui.classroom.lesson_menu import LessonMenu
 from playground.ui.classroom.presenter import Presenter
 from playground.ui.classroom.slide_card import SlideCard
-from playground.ui.dividers import ACROSS, Split
+from playground.ui.dividers import ACROSS, Splitter
 from playground.ui.files.document_file import DocumentFile
 from playground.ui.files.exporter import Exporter
 from playground.ui.files.home import preferences
@@ -48,9 +48,16 @@ from playground.ui.sidebar.forms import SettingsCard
 from playground.ui.sidebar.points_table import PointsTable
 from playground.ui.sidebar.table_box import TableBox
 from playground.ui.sidebar.typing_dialog import ask_for_data
-from playground.ui.style import apply_theme, current_theme, set_text_scale, stack
+from playground.ui.style import (
+    apply_theme,
+    choose_theme,
+    current_theme,
+    set_text_scale,
+    stack,
+    style_widgets,
+)
 from playground.ui.window.controller import Controller
-from playground.ui.window.judge_menu import JudgeMenu
+from playground.ui.window.evaluate_menu import EvaluateMenu
 from playground.ui.window.menus import Menus
 from playground.ui.window.notice import Notice
 from playground.ui.window.plugins import Plugins
@@ -96,7 +103,7 @@ class Window(QMainWindow):
         )  # fmt: skip
         self.finder = Finder(self, self.stage, self.settings, self.lessons)
         self.demos.found.connect(self.finder.go_to)
-        self.judge = JudgeMenu(self, self.stage)
+        self.evaluate = EvaluateMenu(self, self.stage)
         self.by_hand = WorkingActions(self, self.stage)
         self.figure_menu = FigureMenu(self, self.stage)
         self.points_table: PointsTable | None = None
@@ -106,21 +113,23 @@ class Window(QMainWindow):
         self._make_actions()
         self._make_table_box()
         self._scale = 0.0
+        self._covered = False  # an exercise is in the place of all three columns
+        self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() - TITLE_BAR))
+        with QSignalBlocker(self.folds[0]):  # there is nothing to arrange yet
+            self._fold_list()
         self._lay_out()
         self._make_menus()
         self._restyle()
         controller.document_changed.connect(self._sync)
         self.deck.moved.connect(self._slide_changed)
         self._sync()
-        self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() - TITLE_BAR))
-        self._fold_list()
         self.stage.canvas.setFocus()
 
     def _read_preferences(self) -> None:
         stored = self.preferences = preferences()
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         theme = stored.value("theme", "dark" if system_dark else "light")
-        apply_theme(THEMES["dark" if theme == "dark" else "light"])
+        choose_theme(THEMES["dark" if theme == "dark" else "light"])
         sizes = {str(size): size for size in TEXT_SIZES}
         self.text_size = sizes.get(str(stored.value("text-size")), 100)
 
@@ -150,7 +159,7 @@ class Window(QMainWindow):
         for button in (
             working,
             self._beside_button(),
-            self.judge.button(),
+            self.evaluate.button(),
             self.figure_menu.button(),
         ):
             self.toolbar.ends.addWidget(button)
@@ -187,7 +196,7 @@ class Window(QMainWindow):
         menus.add_tools(self.toolbar)
         menus.add_demos(self.search)
         menus.add_run()
-        self.menuBar().addMenu(self.judge)
+        self.menuBar().addMenu(self.evaluate)
         self.menuBar().addMenu(self.figure_menu)
         self.menuBar().addMenu(self.lessons)
         self.exercises = ExerciseMenu(
@@ -196,6 +205,7 @@ class Window(QMainWindow):
         self.menuBar().addMenu(self.exercises)
         self.finder.exercise_chosen.connect(self.exercises.pane.start)
         self.finder.canvas_needed.connect(self.exercises.pane.uncover)
+        self.exercises.pane.covering.connect(self._cover)
         menus.add_view(
             [self.by_hand.working, self.by_hand.code, *self.folds], self.resize_text, self.dark
         )
@@ -226,18 +236,19 @@ class Window(QMainWindow):
         column = stack(self._side)
         column.addWidget(self.notice)
         column.addWidget(self.right, 1)
-        self.stage_split = Split(ACROSS, self.stage, self._side, ruled=False)
+        self.stage_split = Splitter(ACROSS, self.stage, self._side, ruled=False)
         self._list_column = QWidget()
         self._list_box = stack(self._list_column)
         rest = QWidget()
         column = stack(rest, spacing=4)
         column.addWidget(self.toolbar)
         column.addWidget(self.stage_split, 1)
-        self._list_split = Split(ACROSS, self._list_column, rest, ruled=False)
+        self._list_split = Splitter(ACROSS, self._list_column, rest, ruled=False)
         central = QWidget()
         self._frame = stack(central)
         self._frame.addWidget(self._list_split)
         self.setCentralWidget(central)
+        style_widgets()
         self.arrange()
 
     def arrange(self) -> None:
@@ -249,7 +260,7 @@ class Window(QMainWindow):
 
     def _show_parts(self, working: bool) -> None:
         demos, small, right = (fold.isChecked() for fold in self.folds)
-        self._show_list(working and demos)
+        self._show_list(working and demos and not self._covered)
         self.toolbar.setVisible(working)
         self.stage.show_small_panels(working and small)
         self.stage.timeline.show_transport(working)
@@ -269,6 +280,14 @@ class Window(QMainWindow):
         self._list_column.setVisible(as_column)
         self.chooser.setVisible(not as_column)
         self.toolbar.refit()
+
+    def _cover(self, covered: bool) -> None:
+        """Meanwhile the demo list is in its popup, so that search can still show it."""
+        if covered != self._covered:
+            self._covered = covered
+            self.arrange()
+            if not covered:
+                self.stage.canvas.setFocus()
 
     def _choose_list(self) -> None:
         self._list_chosen = True
@@ -331,7 +350,7 @@ class Window(QMainWindow):
 
     def search(self) -> None:
         self.presenter.present.setChecked(False)
-        if not self.folds[0].isChecked():
+        if self._covered or not self.folds[0].isChecked():
             self.chooser.open()
         self.demos.search.setFocus()
         self.demos.search.selectAll()

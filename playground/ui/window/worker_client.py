@@ -35,6 +35,8 @@ class WorkerClient(QObject):
         self._serial = 0
         self._drawing_serial = 0  # of the newest request to draw
         self._oldest_wanted = 0
+        self._oldest_panels = 0  # a gesture's last panels would hold up the sharp picture
+        self._in_gesture = False
         self._first_query = 0  # since the cursor began to ask, or 0 while it does not
         self._query: messages.Query | None = None
         link.replied.connect(self._receive)
@@ -53,6 +55,9 @@ class WorkerClient(QObject):
             request = messages.FitRequest(
                 lean, revision, view_spec, gesture, loaded(), serial=serial
             )
+        if self._in_gesture and not gesture:
+            self._oldest_panels = serial
+        self._in_gesture = gesture
         self._drawing_serial = serial
         self.sent_revision = revision
         self.settled = False
@@ -110,7 +115,7 @@ class WorkerClient(QObject):
             return
         elif isinstance(reply, messages.FigureDrawn):
             self.figure_drawn.emit(reply.figure, reply.revision)
-        elif isinstance(reply, messages.PanelsDrawn):
+        elif isinstance(reply, messages.PanelsDrawn) and reply.serial >= self._oldest_panels:
             self.settled = reply.complete and reply.serial == self._drawing_serial
             self.panels_drawn.emit(reply.panels)
         elif isinstance(reply, messages.Reported):

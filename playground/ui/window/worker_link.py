@@ -8,11 +8,25 @@ from time import monotonic
 from PySide6.QtCore import QObject, QSocketNotifier, QTimer, Signal
 
 from playground.runner.messages import CallDone, FitRequest, Halt, PanelsDrawn, Request
+from playground.runner.process import keep_freed_memory
 from playground.runner.worker_process import WorkerProcess
 
 # Seconds of silence after which a busy worker is given up: if a newer document waits, and if not.
 IMPATIENT, PATIENT = 6.0, 90.0
 AFTER_HALT = 1.0
+AT_REST_MS = 2000  # without a request, after which a full collection of garbage goes unnoticed
+
+
+def _collect_young_garbage() -> None:
+    """A full collection stalls the window, so it waits for a rest, unless none ever comes."""
+    young, middle, old = gc.get_count()
+    if young > 2000:
+        gc.collect(0 if middle < 10 else 1 if old < 100 else 2)
+
+
+def _collect_old_garbage() -> None:
+    if gc.get_count()[2] >= 10:
+        gc.collect()
 
 
 class WorkerLink(QObject):
@@ -24,12 +38,15 @@ class WorkerLink(QObject):
         self._setup = setup
         self._watchdog = QTimer(self, interval=500)
         self._watchdog.timeout.connect(self._check)
+        self._at_rest = QTimer(self, singleShot=True, interval=AT_REST_MS)
+        self._at_rest.timeout.connect(_collect_old_garbage)
         self._awaited: dict[type, int] = {}
         self._last_death: int | None = None
         self._revision = -1
         # A collection that starts on a thread would destroy widgets there, so `_deliver` collects.
         gc.disable()
         sys.setswitchinterval(0.0005)  # or a thread that typesets would starve painting
+        keep_freed_memory()
         self._start()
 
     def _start(self) -> None:
@@ -65,6 +82,7 @@ class WorkerLink(QObject):
                 self._watchdog.start()
         self.process.put(request)
         self._flush()
+        self._at_rest.start()
 
     @property
     def answers(self) -> bool:
@@ -72,6 +90,7 @@ class WorkerLink(QObject):
 
     def stop(self) -> None:
         self._watchdog.stop()
+        self._at_rest.stop()
         if self.process:
             for notifier in (self._readable, self._writable):
                 notifier.setEnabled(False)
@@ -104,9 +123,7 @@ class WorkerLink(QObject):
         if not self._awaited:
             self._watchdog.stop()
         self.replied.emit(reply)
-        young, middle, old = gc.get_count()
-        if young > 2000:
-            gc.collect(0 if middle < 10 else 1 if old < 10 or self._awaited else 2)
+        _collect_young_garbage()
 
     def _check(self) -> None:
         silence, overtaken = monotonic() - self._heard_at, self._fits_since_heard > 1

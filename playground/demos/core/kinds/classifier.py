@@ -31,6 +31,7 @@ from playground.figure.text import count, fixed, number, percent
 from playground.figure.working import Working
 
 UNIT = (-0.06, 1.06)
+BLOCK = 20_000  # pixels that are decided at once, so that their arrays stay in the cache
 DIAGONAL = Lines("chance", np.array([[0.0, 0], [1, 1]]), "faint", 1, "dashed")
 OUTCOMES = {
     "TP": "True positives", "FP": "False positives", "FN": "False negatives", "TN": "True negatives"
@@ -43,19 +44,24 @@ def class_field(scene: AnyScene) -> Field:
     data, decide = scene.data, decision(scene)
 
     def at(xy: Array) -> tuple[Array, Array]:
-        if len(xy) <= 20_000:
+        if len(xy) <= BLOCK:
             found = decide(data.to_model(xy))
             return found.labels, found.leads
-        blocks = [decide(data.to_model(xy[i : i + 20_000])) for i in range(0, len(xy), 20_000)]
+        blocks = [decide(data.to_model(xy[i : i + BLOCK])) for i in range(0, len(xy), BLOCK)]
         return np.concatenate([b.labels for b in blocks]), np.concatenate([b.leads for b in blocks])
 
     xs, ys = pixel_centers(scene.view, pixel_spacing(scene.view, scene.preview))
     scores = scene.demo.grid_scores(scene, xs, ys)
     if scores is None:
         return trace(at, scene.view, data.train.xy, scene.preview)
-    found, shape = decide.of_scores(scores.reshape(-1, scores.shape[2])), scores.shape[:2]
-    labels, leads = found.labels.astype(np.uint8), found.leads.astype(np.float32)
-    field = Field(xs, ys, labels.reshape(shape), leads.reshape(shape))
+    shape = scores.shape[:2]
+    field = Field(xs, ys, np.empty(shape, np.uint8), np.empty(shape, np.float32))
+    height = 1 + BLOCK // len(xs)
+    for top in range(0, len(ys), height):
+        rows = slice(top, top + height)
+        found = decide.of_scores(scores[rows].reshape(-1, scores.shape[2]))
+        field.labels[rows] = found.labels.reshape(-1, len(xs))
+        field.leads[rows] = found.leads.reshape(-1, len(xs))
     if not scene.preview:
         field.pin(data.train.xy, verdicts(scene, data.train).labels, at)
     return field

@@ -23,7 +23,7 @@ from playground.figure.working import Columns, Working, WorkingTable
 
 @dataclass(frozen=True, kw_only=True)
 class OverlayOptions(Settings):
-    """In the Judge menu, for every classifier and regressor."""
+    """In the Evaluate menu, for every classifier and regressor."""
 
     truth: bool = setting(
         False, "Truth", "On generated points, the best possible model and the true error.",

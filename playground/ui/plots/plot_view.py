@@ -16,7 +16,7 @@ from playground.figure.panels import Panel, Plot, Size
 from playground.figure.sheets import Sheet
 from playground.ui.plots import trim
 from playground.ui.plots.items import TrimItem
-from playground.ui.plots.plot_item import PanelPlot
+from playground.ui.plots.plot_item import SPILL, PanelPlot
 from playground.ui.plots.sheet import SheetWindow
 from playground.ui.plots.surface import Surface
 
@@ -47,7 +47,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self._header, self._notes, self._message = TrimItem(), TrimItem(), TrimItem()
         for item in (self._header, self._notes, self._message):
             self.addItem(item)
-        self.plot_item.box.sigRangeChanged.connect(self.redraw)
+        self.plot_item.moved.connect(self.redraw)
         self._trim_due = QTimer(self, singleShot=True, interval=TRIM_MS)
         self._trim_due.timeout.connect(self._redraw_trim)
 
@@ -76,33 +76,41 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         return self.plot_item.surface.frame
 
     def show_panel(
-        self, panel: Panel, overlay: list[Mark], at_once: bool = False, window: Rect | None = None
+        self,
+        panel: Panel,
+        overlay: list[Mark],
+        marks_first: bool = False,
+        window: Rect | None = None,
     ) -> None:
         """`overlay` is drawn over it and takes no part in its ranges, which `window` replaces.
 
-        `at_once` paints the marks now, and leaves the words around them for a moment later.
+        With `marks_first`, the marks are a draft, and the words and ticks around them wait.
         """
         if panel is self.panel and window == self._window and not (overlay or self.overlay):
             return
-        surface, axes = self.surface, (self.plot.x, self.plot.y)
+        surface, area, axes = self.surface, self.plot_item.area, (self.plot.x, self.plot.y)
         self.overlay = overlay
         if panel is self.panel and window == self._window:
             self.plot_item.show_marks([*self.plot.marks, *overlay])
         else:
             self.panel, self._window = panel, window
+            self.plot_item.draft = marks_first
             self._lay_out()
         still = surface is self.surface and axes == (self.plot.x, self.plot.y)
-        if at_once and still and self.plot.of_data:
-            self.viewport().repaint(self._on_screen(self.plot_item.area))
-            if not self._trim_due.isActive():
-                self._trim_due.start()
-        else:
+        if not marks_first or area != self.plot_item.area or (self.plot.of_data and not still):
             self.redraw()
+            return
+        spill = 0 if self.plot.axes else SPILL
+        self.viewport().update(self._on_screen(area.adjusted(-spill, -spill, spill, spill)))
+        if not self._trim_due.isActive():
+            self._trim_due.start()
 
     def hold_margins(self, margins: Margins | None) -> None:
         """Give a plot's legend and notes this room, or with None, what they need."""
         held, self._held_margins = self._held_margins, margins
-        if margins != held and margins != self.margins and isinstance(self.panel, Plot):
+        if margins == held or not isinstance(self.panel, Plot):
+            return
+        if (margins or Margins.of(self.plot, self.pixels)) != self.margins:
             self.renew()
 
     def set_zoom(self, zoom: float) -> None:
@@ -111,8 +119,9 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self.renew()
 
     def set_theme(self, theme: Theme) -> None:
-        self.theme = theme
-        self.renew()
+        if theme is not self.theme:
+            self.theme = theme
+            self.renew()
 
     def scroll_to(self, row: int) -> None:
         self.first_row = row
@@ -163,9 +172,13 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
     def redraw(self) -> None:
         self.viewport().update()
 
+    def paint_now(self, marks_only: bool) -> None:
+        port = self.viewport()
+        port.repaint(self._on_screen(self.plot_item.area) if marks_only else port.rect())
+
     def _redraw_trim(self) -> None:
-        header, notes = (self._on_screen(i.boundingRect()) for i in (self._header, self._notes))
-        self.viewport().update(QRegion(header).united(notes))
+        marks = self._on_screen(self.plot_item.area)
+        self.viewport().update(QRegion(self.viewport().rect()).subtracted(marks))
 
     def _on_screen(self, rect: QRectF) -> QRect:
         return QTransform.fromScale(self.zoom, self.zoom).mapRect(rect).toAlignedRect()

@@ -1,4 +1,4 @@
-"""The Judge menu: overlays, pins and comparisons."""
+"""The Evaluate menu: overlays, pins and comparisons."""
 
 from dataclasses import replace
 from functools import partial
@@ -18,9 +18,9 @@ from playground.ui.style import literal
 KEYS = {"truth": "T", "wobble": "O", "influence": "I"}
 
 
-class JudgeMenu(QMenu):
+class EvaluateMenu(QMenu):
     def __init__(self, parent: QWidget, stage: Stage) -> None:
-        super().__init__("&Judge", parent)
+        super().__init__("Ev&aluate", parent)
         controller = self.controller = stage.controller
         self.setToolTipsVisible(True)
         self.overlays = {}
@@ -60,7 +60,7 @@ class JudgeMenu(QMenu):
 
     def button(self) -> QToolButton:
         help = "Overlays, pins and comparisons"
-        button = tool_button(action(self, "Judge", None, icon="compare-horizontal", help=help))
+        button = tool_button(action(self, "Evaluate", None, icon="compare-horizontal", help=help))
         button.clicked.connect(lambda: self.popup(button.mapToGlobal(button.rect().bottomLeft())))
         return button
 

@@ -14,7 +14,7 @@ from playground.document import changes
 from playground.document.state import Document, same
 from playground.engine.errors import InputError, unknown
 from playground.figure.panels import Report
-from playground.runner.drawing import Drawing, ViewSpec, finished_run
+from playground.runner.drawing import Drawing, ViewSpec
 from playground.runner.report import query_report, report, working_report
 from playground.runner.run import Run
 
@@ -41,12 +41,12 @@ class DirectReporter:
     """Fits in this process, and keeps the last run for questions about its steps."""
 
     def __init__(self) -> None:
-        self._last: tuple[Document, Run] | None = None
+        self._last: Run | None = None
 
     def run(self, document: Document) -> Run:
-        if self._last is None or self._last[0] is not document:
-            self._last = document, finished_run(document)
-        return self._last[1]
+        self._last = Run.following(self._last, document, may_be_warm=False)
+        self._last.advance()
+        return self._last
 
     def __call__(self, document: Document, step: int | None, working: bool = False) -> Report:
         return report_of(Drawing(self.run(document), document, ViewSpec({}, step)), working)

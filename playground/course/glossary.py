@@ -1,7 +1,7 @@
 """The terms of a first course, and where a text uses them.
 
 Each table in `assets/glossary/` is a term. It has a `definition`, its synonyms in `also`, and the
-fields of a `Picture`. A word such as "kernel" means different things in different demos: a term
+fields of a `LivePicture`. A word such as "kernel" means different things in different demos: a term
 claims the words in its `short` only within the demos in its `short_in`.
 """
 
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from playground.course.places import Picture
+from playground.course.places import LivePicture
 from playground.data.assets import ASSETS
 
 _WORD = re.compile(r"\w+(?:['’]s\b)?\+*")
@@ -26,7 +26,7 @@ class GlossaryEntry:
     name: str
     definition: str
     also: tuple[str, ...]
-    picture: Picture
+    picture: LivePicture
     short: tuple[str, ...]
     short_in: tuple[str, ...]
 
@@ -50,7 +50,7 @@ def glossary() -> dict[str, GlossaryEntry]:
 def _term(name: str, source: dict[str, Any]) -> GlossaryEntry:
     definition = source.pop("definition")
     also, short, short_in = (tuple(source.pop(key, ())) for key in ("also", "short", "short_in"))
-    return GlossaryEntry(name, definition, also, Picture(**source), short, short_in)
+    return GlossaryEntry(name, definition, also, LivePicture(**source), short, short_in)
 
 
 def _folded(word: str) -> str:

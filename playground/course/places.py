@@ -10,7 +10,7 @@ from playground.document.state import Document, View
 
 
 @dataclass(frozen=True)
-class Picture:
+class LivePicture:
     """A live picture, named as a shipped slide names its own."""
 
     demo: str  # with any settings, such as "knn; k=1"

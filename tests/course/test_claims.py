@@ -54,7 +54,7 @@ def test_the_printed_key_agrees_with_its_figure(qapp, tmp_path):
 
 def test_a_failure_and_its_fix_are_redrawn_together():
     for seed in (1, 2, 3):
-        lesson, notes = redrawn(part("trees", 3, 5), seed, DirectReporter())
+        lesson, notes = redrawn(part("trees", 4, 6), seed, DirectReporter())
         assert same(*(slide.document.dataset for slide in lesson.slides)) and not notes
         assert not [*false_claims(lesson, 1, DirectReporter())]
 

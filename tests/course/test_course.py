@@ -71,7 +71,9 @@ def test_the_course_uses_the_textbooks_terms():
         "entropy", "gini", "information gain", "gradient descent", "slack", "sigmoid", "softmax",
         "false positive", "hyperplane", "hyperparameter", "recursive binary splitting", "conjugate",
         "maximum a posteriori", "specificity", "f1 score", "dual problem", "relu",
-        "dimensionality reduction",
+        "dimensionality reduction", "inductive bias", "r²", "leave-one-out", "mini-batch",
+        "laplace smoothing", "variable importance", "dropout", "stride", "elbow method",
+        "scree plot", "pseudo-residual", "prevalence", "mercer", "latent variable",
     )  # fmt: skip
     assert [term for term in terms if term not in words] == []
     assert not re.findall("street|trespass|price", words)

@@ -115,3 +115,10 @@ def test_standardized_components_separate_the_cultivars():
     xy = fit.X @ np.transpose(fit.model["components"])[:, :2]
     means = np.array([xy[fit.y == label].mean(axis=0) for label in np.unique(fit.y)])
     assert np.mean(((xy[:, None] - means) ** 2).sum(axis=2).argmin(axis=1) == fit.y) > 0.93
+
+
+def test_sepal_length_alone_tells_the_species_apart_far_better_than_chance():
+    fit = slide("ensembles", "Variable importance")
+    length = fit.X[:, fit.report["features"].index("sepal_length_cm")]
+    means = np.array([length[fit.y == label].mean() for label in range(3)])
+    assert np.mean(abs(length[:, None] - means).argmin(axis=1) == fit.y) > 0.6

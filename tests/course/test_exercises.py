@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from html import unescape
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -21,8 +22,10 @@ from playground.course.exercises.exercise import Exercise, Question
 from playground.course.exercises.goals import attempted
 from playground.course.exercises.homework import draw_sheets
 from playground.course.exercises.marking import line_ends, mark, mark_goal, read_numbers
+from playground.course.exercises.quantities import offered_questions
 from playground.course.exercises.shipped import shipped_exercise, shipped_exercises
 from playground.course.exercises.variants import variant
+from playground.course.exercises.wording import usual_text
 from playground.data import editing
 from playground.demos.catalog import DEMOS, FAMILIES, family_of
 from playground.document import changes
@@ -223,7 +226,42 @@ def kernel_centering(t):
     return [*K[0], *(H @ K @ H)[0]]
 
 
+def hyperplane(t):
+    return [abs(3 * t["p"] + 4 * t["q"] + t["b"]) / 5, min(abs(places(t) @ [3, 4] + t["b"])) / 5]
+
+
+def momentum(t):
+    place, v, curvatures = np.array([t["p"], t["q"]]), 0, np.array([2, 4])
+    for _ in range(2):
+        v = 0.5 * v + curvatures * place
+        place = place - 0.1 * v
+    return [*place, 2 / curvatures.max()]
+
+
+def forward_selection(t):
+    rss = min(least_squares(t | {"x": t[name]})[-1] for name in ("x1", "x2"))
+    return [rss, 4 * np.log(rss / 4) + 4]
+
+
+def local_constant(t):
+    return [np.average(t["y"], weights=np.maximum(0, 1 - ((t["x"] - t["q"]) / 3) ** 2))]
+
+
+def boosted_classes(t):
+    y = t["class"] == "B"
+    p = y.mean()
+    start, r = np.log(p / (1 - p)), y - p
+    stumps = [
+        np.where(t["x"] < cut, r[t["x"] < cut].mean(), r[t["x"] >= cut].mean())
+        for cut in t["x"][1:]
+    ]
+    best = min(stumps, key=lambda stump: np.sum((r - stump) ** 2))
+    return [start, *r, *(start + 0.5 * best / (p * (1 - p)))]
+
+
 SOLVERS = {
+    "hyperplane-distance": hyperplane, "momentum-steps": momentum, "local-constant": local_constant,
+    "forward-selection-step": forward_selection, "boosting-log-loss": boosted_classes,
     "local-outlier-factor": outlier_factor, "kernel-centering": kernel_centering,
     "perceptron-updates": perceptron, "svm-margin": svm_margin, "ridge-slope": ridge,
     "least-squares-line": least_squares, "naive-bayes-posterior": naive_bayes, "knn-vote": knn,
@@ -295,6 +333,22 @@ def test_a_lesson_keeps_its_exercise_and_a_students_copy_holds_no_answer():
     assert mark(variant(lessons.loads(text).exercises[0], 0, DirectReporter()), 0, "6/5").right
 
 
+def test_no_figure_leaves_out_a_feature_of_its_table():
+    assert statement.data_figure(drawn("forward-selection-step").document) is None
+    assert statement.data_figure(drawn("least-squares-line").document) is not None
+
+
+def test_a_lecturers_exercise_starts_with_all_that_is_needed_to_solve_it():
+    text = usual_text(drawn("kmeans-step").document, 2)
+    assert "on the data below" in text and "Stop after step 2" in text and "P1, P2" in text
+    assert "k: 5" in usual_text(document("knn"), None)
+    assert "data" not in usual_text(document("coin"), None)
+    report = DirectReporter()(own_exercise().document, None, True)
+    asked = {name: question.text for name, question, _ in offered_questions(report)}
+    assert "the intercept" in asked["b"]
+    assert any("for each point, in this order" in text for text in asked.values())
+
+
 def test_a_claim_reads_the_working():
     claims = "abs(working.SSE - 1.8) < 1e-9", "at(0).working.SSE > 2"
     lesson = lessons.Lesson("L", (lessons.Slide(own_exercise().document, View(), claims=claims),))
@@ -359,6 +413,20 @@ def test_a_lecturers_text_stays_text_and_no_input_is_replaced(qapp, tmp_path, ca
         assert main(["exercise", *arguments]) == 2
         assert reason in capsys.readouterr().err
     assert source.read_text() == text and len(list(tmp_path.iterdir())) == 3
+
+
+def test_moodle_reads_awkward_names_back_as_they_are(qapp, tmp_path):
+    """Its importer splits at ~, decodes the entities once, and shows a choice as HTML."""
+    names = ("km/h", "<b>", "a~b}", "R&", "c:\\", '"#1"')
+    question = Question("Which {#1}?", "'km/h'", "name", choices=names)
+    source, bank = tmp_path / "mine.lesson", tmp_path / "bank.xml"
+    source.write_text(lessons.dumps(lesson_of(own_exercise(questions=(question,)))))
+    assert main(["exercise", str(source), "-o", str(bank)]) == 0
+    text = ElementTree.parse(bank).findtext("question/questiontext/text")
+    (options,) = re.findall(r"\{1:MULTICHOICE:=(.*?)\}", text)
+    shown = [unescape(option) for option in options.split("~%0%")]
+    assert tuple(map(unescape, shown)) == names and "<" not in "".join(shown)
+    assert "{#" not in text and not re.search("(?<!&)#", options)
 
 
 def test_a_handout_prints_a_slides_exercise_and_its_answer_only_when_asked(qapp, monkeypatch):

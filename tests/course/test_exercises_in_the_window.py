@@ -142,3 +142,22 @@ def test_check_scrolls_to_the_first_wrong_answer(user, pane, request):
     assert "Right" in verdict(pane)
     wait(lambda: not pane.boxes[2].verdict.visibleRegion().isEmpty(), 5)
     assert pane.boxes[0].parentWidget().y() < 0
+
+
+@pytest.mark.parametrize("docked", [True, False])
+def test_search_shows_during_an_exercise_and_a_chosen_demo_comes_into_view(
+    user, pane, request, docked
+):
+    window, demos = user.window, user.window.demos
+    request.addfinalizer(partial(window.folds[0].setChecked, window.folds[0].isChecked()))
+    window.folds[0].setChecked(docked)
+    pane.start(shipped_exercise("kmeans-step"))
+    window.activateWindow()
+    wait(window.isActiveWindow, 10)
+    QTest.keyClick(pane.boxes[0].field, Qt.Key.Key_K, Qt.KeyboardModifier.ControlModifier)
+    assert demos.search.isVisible() and pane.isVisible()
+    item = demos.items["perceptron"]
+    demos.tree.scrollToItem(item)
+    QTest.mouseClick(demos.tree.viewport(), LEFT, pos=demos.tree.visualItemRect(item).center())
+    assert user.settle().document.spec.demo == "perceptron" and window.stage.isVisible()
+    assert demos.isVisible() == docked and not window.chooser.popup.isVisible()

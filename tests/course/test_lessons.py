@@ -74,10 +74,10 @@ def test_a_wrong_file_is_refused_with_the_reason(change, complaint):
 def test_a_seed_gives_other_points_and_the_same_ones_for_a_failure_and_its_fix():
     lesson = shipped_lesson("trees")
     usual, seven = lesson.slides, [lessons.with_seed(each, 7) for each in lesson.slides]
-    xy = [slide.document.dataset.positions() for slide in (usual[3], seven[3], seven[4])]
+    xy = [slide.document.dataset.positions() for slide in (usual[4], seven[4], seven[5])]
     assert not np.allclose(xy[0], xy[1]) and np.array_equal(xy[1], xy[2])
     assert not np.array_equal(
-        usual[5].document.dataset.held_out, seven[5].document.dataset.held_out
+        usual[7].document.dataset.held_out, seven[7].document.dataset.held_out
     )
 
 

@@ -42,6 +42,26 @@ def test_a_course_term_finds_its_demo(words, demo):
     assert demo in demos_found(words)[:2]
 
 
+FIRST_HITS = {
+    "overfitting": "overfitting", "inductive bias": "inductive bias",
+    "training and test sets": "holdout method", "cross validation": "cross-validation",
+    "stochastic gradient descent": "optimizers", "bias-variance tradeoff": "bias-variance",
+    "R squared": "coefficient of determination", "decision boundary": "decision boundary",
+    "curse of dimensionality": "curse", "Gini index": "Gini impurity",
+    "maximum likelihood": "gaussian-estimation", "Bayes rule": "naive-bayes",
+    "Laplace smoothing": "naive-bayes", "confusion matrix": "confusion matrix",
+    "precision and recall": "roc", "kernel trick": "kernel-trick",
+    "variable importance": "feature importance", "back-propagation": "backpropagation",
+    "activation function": "activation function", "dropout": "neural-network",
+    "hyperparameter": "hyperparameter", "one-hot encoding": "one-hot encoding",
+    "elbow method": "kmeans", "scree plot": "pca",
+}  # fmt: skip
+
+
+def test_a_textbooks_term_comes_first():
+    assert {words: search(words)[0].id for words in FIRST_HITS} == FIRST_HITS
+
+
 def test_decision_tree_finds_the_trees_and_roc_is_a_whole_word():
     assert {m.id for m in search("decision tree")[:4]} == {"id3", "c45", "cart", "regression-tree"}
     assert search("ROC")[0].id == "roc"

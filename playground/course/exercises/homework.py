@@ -83,4 +83,4 @@ def keys_csv(sheets: Sequence[Sheet]) -> bytes:
                 within = tolerance if question.form in ("number", "line") else ""
                 for entry, value in enumerate(entries, 1):
                     writer.writerow([*start, part_label(place, index), entry, value, within])
-    return text.getvalue().encode("utf-8-sig")
+    return text.getvalue().encode("utf-8-sig", errors="replace")

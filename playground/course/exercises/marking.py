@@ -17,6 +17,7 @@ from playground.engine.errors import InputError
 from playground.figure.text import count
 
 ROUNDING = 1e-9  # allowed beyond any tolerance, for the computer's own arithmetic
+MOST_LETTERS = 2000
 _DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?"
 _NUMBER = re.compile(rf"({_DECIMAL})(?:/({_DECIMAL}))?(%?)", re.IGNORECASE)
 
@@ -97,6 +98,8 @@ def _is_right(question: Question, answer: Any, typed: str, table: Dataset | None
 def mark(variant: Variant, index: int, typed: str) -> Verdict:
     if not typed.strip():
         return Verdict(False, "There is no answer yet.")
+    if len(typed) > MOST_LETTERS:
+        return Verdict(False, f"An answer has at most {MOST_LETTERS:,} characters.")
     question, answer = variant.exercise.questions[index], variant.answers[index]
     try:
         return RIGHT if _is_right(question, answer, typed, variant.document.dataset) else WRONG

@@ -6,6 +6,7 @@ from typing import Any
 
 from playground.course.exercises.exercise import Question
 from playground.course.exercises.variants import MOST_ENTRIES
+from playground.course.exercises.wording import column_question, line_question
 from playground.course.markup import escaped
 from playground.figure.panels import Report
 
@@ -26,16 +27,17 @@ def _numbers(value: Any) -> list[float]:
     return entries if usable else []
 
 
-def _quantities(part: str, working: dict[str, Any]) -> Iterator[tuple[str, str, str, Any]]:
-    """The name, the expression, a hint and the value of each line and each table's column."""
+def _quantities(part: str, working: dict[str, Any]) -> Iterator[tuple[str, str, str, str, Any]]:
+    """The name, question, expression, hint and value of each line and each table's column."""
     for line in working["lines"]:
         hint = f"{line['name']} = {line['formula']}" if line["formula"] else ""
-        yield line["name"], f"{part}[{line['name']!r}]", hint, line["value"]
+        asked = line_question(line["name"], line["meaning"])
+        yield line["name"], asked, f"{part}[{line['name']!r}]", hint, line["value"]
     for title, table in working["tables"].items():
         for place, column in enumerate(table["columns"]):
             cells = [row[place] for row in table["rows"]]
             name = f"the column “{column}” of the table “{title}”"
-            yield name, f"{part}[{title!r}][{column!r}]", "", cells
+            yield name, column_question(table, place), f"{part}[{title!r}][{column!r}]", "", cells
 
 
 def offered_questions(report: Report) -> list[tuple[str, Question, Any]]:
@@ -43,9 +45,9 @@ def offered_questions(report: Report) -> list[tuple[str, Question, Any]]:
     found = []
     parts = [("query", " at the query", report["query"]["working"])] if report["query"] else []
     for part, where, working in [*parts, ("working", "", report["working"])]:
-        for name, quantity, hint, value in _quantities(part, working):
+        for name, asked, quantity, hint, value in _quantities(part, working):
             if (numbers := _numbers(value)) and len(name) <= LONGEST_NAME:
-                text = escaped(f"Compute {name}{where}.")
+                text = escaped(f"For the query point: {asked}." if where else f"{asked}.")
                 question = Question(
                     text, quantity, "number", usual_tolerance(numbers), escaped(hint)
                 )

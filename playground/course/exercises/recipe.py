@@ -99,6 +99,10 @@ class ExerciseRecipe:
         if any(group.columns.keys() != names for group in self.table):
             raise InputError("Every group of a recipe’s table needs the same columns.")
 
+    @property
+    def is_random(self) -> bool:
+        return bool(self.values or self.table or self.generator)
+
     def draw(self, rng: Rng) -> tuple[Document, dict[str, Any]]:
         """A document, and the values that were drawn for it."""
         values = {name: DrawRule.read(rule).value(rng) for name, rule in self.values.items()}

@@ -76,7 +76,7 @@ def _points(table: Dataset) -> list[Mark]:
 
 
 def data_figure(document: Document) -> Plot | None:
-    """The points with their names, on a grid. None unless two numeric columns are shown."""
+    """The points with their names, on a grid. None unless two numeric columns show the data."""
     table = document.dataset
     if table is None or not has_figure(document):
         return None

@@ -82,8 +82,11 @@ def is_on_paper(table: Dataset) -> bool:
 
 
 def has_figure(document: Document) -> bool:
+    """A printed table has none that would leave out one of its features, and so mislead."""
     table = document.dataset
     if table is None or table.projected or len(table.shown) != 2:
+        return False
+    if is_on_paper(table) and not set(table.features or ()) <= set(table.shown):
         return False
     return all(table.column(name).numeric for name in table.shown)
 
@@ -210,4 +213,6 @@ def _first_fair_draw(exercise: Exercise, seed: int, reporter: Reporter) -> Varia
             document, values = exercise.recipe.draw(rng)
         if not _overlaps(document) and (answers := _answers(exercise, document, values, reporter)):
             return Variant(exercise, seed, document, values, answers)
+        if exercise.recipe and not exercise.recipe.is_random:
+            raise InputError("Its recipe draws nothing, and the example fails its conditions.")
     raise InputError(f"None of {MOST_DRAWS:,} draws met its conditions.")

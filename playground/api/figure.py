@@ -4,7 +4,7 @@ import os
 import random
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from operator import index
@@ -19,6 +19,7 @@ from playground.api.processes import open_window, paint
 from playground.cli.outputs import protect_inputs
 from playground.cli.render import (
     PICTURES,
+    TEXTS,
     checked_suffix,
     picture_order,
     protect_from_frames,
@@ -51,8 +52,11 @@ class Figure:
     """A fitted model at one step, or a grid of them. It displays itself in a notebook."""
 
     def __init__(
-        self, arguments: Namespace, document: Document, view: View, content: Run | TileGrid
-    ) -> None:
+        self, arguments: Namespace, document: Document, view: View, content: Run | TileGrid,
+        on_all_columns: Callable[[], Run] | None = None,
+    ) -> None:  # fmt: skip
+        """`on_all_columns` makes the fit for a .csv or a .py file, where that is another."""
+        self._on_all_columns = on_all_columns
         self._arguments = arguments
         self._document = document
         self._view = view
@@ -92,7 +96,7 @@ class Figure:
         if not -steps <= index(step) < steps:
             raise InputError(f"The step must be from 0 to {steps - 1}, this run’s last step.")
         view = replace(self._view, step=index(step) % steps)
-        return Figure(self._arguments, self._document, view, self._content)
+        return Figure(self._arguments, self._document, view, self._content, self._on_all_columns)
 
     def save(self, path: str | os.PathLike[str], **options: Any) -> None:
         """As .png, .svg, .pdf, .gif, .playground, .py or .csv. `options` are those about the file,
@@ -110,6 +114,9 @@ class Figure:
                 paint(order, self._drawer(), output)
             elif suffix != ".csv" and estimators_among(self._document.plugins):
                 raise InputError("A file cannot hold your estimator. Save a picture or a .csv.")
+            elif suffix in TEXTS and self._on_all_columns:
+                run, view_spec = self._on_all_columns(), ViewSpec({}, self._view.step)
+                write_text(output, Drawing(run, run.document, view_spec, strict=True), self._view)
             else:
                 write_text(output, self._drawing(), self._view)
 

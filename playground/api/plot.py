@@ -3,7 +3,9 @@
 import os
 from argparse import Namespace
 from collections.abc import Mapping
+from contextlib import chdir
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from playground.api.figure import Figure, as_a_guest
@@ -16,6 +18,7 @@ from playground.demos.catalog import DEMOS, PLUGIN
 from playground.demos.plugins.estimators import add_estimator
 from playground.demos.spec import all_settings
 from playground.engine.errors import InputError, unknown
+from playground.runner.run import Run
 
 
 def plot(
@@ -48,7 +51,16 @@ def plot(
             document, view, grid = load_grid(arguments, given)
             return Figure(arguments, document, view, grid)
         run, view = load_run(arguments, fit_all=False, given=given)
-        return Figure(arguments, run.document, view, run)
+        table = run.document.dataset
+        if table is None or table.features is not None:
+            return Figure(arguments, run.document, view, run)
+        refit = partial(_on_all_columns, arguments, given, os.getcwd())
+        return Figure(arguments, run.document, view, run, refit)
+
+
+def _on_all_columns(arguments: Namespace, given: Dataset | None, folder: str) -> Run:
+    with chdir(folder):  # where the paths were given
+        return load_run(arguments, fit_all=True, given=given)[0]
 
 
 def _model(model: Any) -> str:

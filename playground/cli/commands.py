@@ -178,7 +178,7 @@ def run(arguments: Namespace) -> None:
         target = f", target {result['target']}" if result["target"] else ""
         print(f"{rows['train']:,} training and {rows['test']:,} held-out rows", end="; ")
         print(f"{rows['dropped']:,} left out; " if rows["dropped"] else "", end="")
-        print(f"features {', '.join(result['features'])}{target}")
+        print(f"features {_brief(result['features'])[1:-1]}{target}")
     print(f"Step {result['step']:,} of {result['steps'] - 1:,}. {result['caption']}")
     for name, tile in zip(tile_names(document), result.get("comparison", ()), strict=False):
         print(f"{name}: {tile.get('error') or 'scores by fold ' + _brief(tile['fold_scores'])}")

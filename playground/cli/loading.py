@@ -261,7 +261,7 @@ def _with_other_rows(
     kept = {column.name: column for column in data.columns}
     like = replace(data, columns=tuple(kept.get(c.name) or _blank(c, data) for c in whole.columns))
     if arguments.predict is not None:
-        if task in (Task.DESCRIBE, Task.OTHER):
+        if not document.demo.predicts(task):
             raise InputError(f"{document.demo.id} predicts nothing, so it takes no --predict.")
         data = with_rows_to_predict(data, load_like(like, arguments.predict, arguments, read))
     if arguments.test is not None:

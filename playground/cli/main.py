@@ -8,7 +8,7 @@ import shlex
 import sys
 from difflib import get_close_matches
 
-from playground.runner.process import spawn_early
+from playground.runner.process import keep_freed_memory, spawn_early
 
 COMMANDS = ("list", "inspect", "run", "render", "handout", "exercises", "exercise")
 
@@ -27,6 +27,7 @@ def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    keep_freed_memory()
     argv = sys.argv[1:] if argv is None else argv
     if not {*argv[:1]} & {*COMMANDS, "--version", "--help", "-h"} and has_display():
         spawn_early()

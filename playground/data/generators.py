@@ -42,6 +42,8 @@ def generate(recipe: Recipe, seed: int) -> Dataset:
 
 
 def true_distribution(data: Dataset) -> ClassTruth | CurveTruth | None:
-    """The distribution that these points were drawn from, unless they have been edited since."""
+    """The distribution that these points were drawn from, unless they have been edited since, or
+    another column has been made the target."""
     recipe = data.origin.recipe
-    return truth_of(recipe) if recipe and not data.origin.edited else None
+    has_own_target = data.target in (None, "y", "class")
+    return truth_of(recipe) if recipe and has_own_target and not data.origin.edited else None

@@ -72,7 +72,10 @@ def for_task(data: Dataset, task: Task) -> Dataset:
     if task is Task.REGRESS and data.target:
         shown = (features[0], data.target)
     data.check_readable((*shown, *(data.features or ())))
-    return replace(data, shown=shown)
+    data = replace(data, shown=shown)
+    if data.target and task not in SUPERVISED:  # once off the canvas, it may serve as labels
+        return _with_typed_target(data, data.target, task)
+    return data
 
 
 def _is_axis(data: Dataset, name: str) -> bool:
@@ -96,12 +99,13 @@ def _with_typed_target(data: Dataset, name: str, task: Task) -> Dataset:
             f"“{name}” has {distinct:,} different values, and the limit is {MAX_CLASSES} classes. "
             "Choose another target, or a regression demo."
         )
-    if task is Task.CLASSIFY and not (target.whole or repeats(target)):
+    is_measured = not (target.whole or repeats(target))
+    if task is Task.CLASSIFY and is_measured:
         raise InputError(
             f"This demo predicts a class, and “{name}” holds measurements. "
             "Choose another target, or a regression demo."
         )
-    may_be_labels = name not in data.shown and distinct <= MAX_CLASSES
+    may_be_labels = name not in data.shown and distinct <= MAX_CLASSES and not is_measured
     if task is Task.CLASSIFY or may_be_labels:
         return data.with_column(replace(target.as_category(), type="category"))
     return data

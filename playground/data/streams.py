@@ -9,4 +9,4 @@ from playground.engine.base import Rng
 
 def stream(seed: int, purpose: str) -> Rng:
     """A fresh generator. Drawing more for one purpose never changes what another gets."""
-    return np.random.default_rng([seed, crc32(purpose.encode())])
+    return np.random.default_rng([seed, crc32(purpose.encode(errors="surrogatepass"))])

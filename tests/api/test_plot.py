@@ -178,3 +178,11 @@ def test_reprs_are_short():
     for demo in ("svm", "cart", "gmm", "bagging", "gaussian-process"):
         text = repr(drawing(document(demo)).scene.model)
         assert len(text) <= 160 and "\n" not in text and "=" in text
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".py"])
+def test_predictions_and_scripts_are_those_of_the_command_line(suffix, tmp_path):
+    ours, theirs = tmp_path / f"plot{suffix}", tmp_path / f"render{suffix}"
+    playground.plot("logistic", "wine").save(ours)
+    assert main(["render", "logistic", "wine", "-o", str(theirs)]) == 0
+    assert ours.read_bytes() == theirs.read_bytes() and b"proline" in ours.read_bytes()

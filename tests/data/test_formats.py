@@ -3,6 +3,8 @@
 import gzip
 import json
 import pickle
+import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ from playground.data.baskets import Baskets
 from playground.data.distance_matrix import DistanceMatrix
 from playground.data.questions import Undecided
 from playground.data.ratings import Ratings
-from playground.data.reading import delimited, read, read_like, read_table
+from playground.data.reading import delimited, options_like, read, read_table
 from playground.data.reading.options import ReadOptions
 from playground.document.state import same
 from playground.engine import InputError
@@ -224,6 +226,10 @@ def test_decimal_commas_take_the_quick_path(monkeypatch):
     assert same(quick, read_table(text)) and quick.column("kind").levels[0] == "a, b.0"
 
 
+def read_like(first, source):
+    return first.aligned(read(source, options_like(first)).table)
+
+
 def test_a_second_file_follows_the_first_one_s_rules():
     first = read_table(
         lines(
@@ -302,3 +308,25 @@ def test_the_files_of_courses(name, shape, gaps, row_names):
         assert table.row_names[0] == "Alabama"
     if name == "ex6data1.mat":
         assert (table.target, table.column("y").values.sum()) == ("y", 21)
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize(
+    ("place", "byte"), [(48, 0), (48, 14), (49, 200), (17, 8)], ids=["0", "14", "huge", "complex"]
+)
+def test_a_matlab_array_of_no_known_type_is_refused(place, byte, compressed, file):
+    """SciPy's own reader would crash."""
+    content = mat(compressed=False, X=X)
+    variable = bytearray(content[128:])
+    variable[place] = byte
+    if compressed:
+        variable = struct.pack("<II", 15, len(zlib.compress(variable))) + zlib.compress(variable)
+    with pytest.raises(InputError, match="damaged"):
+        read(file(content[:128] + variable + mat(compressed=False, y=Y)[128:]))
+
+
+@pytest.mark.parametrize("kind", ["<U2", ">U2", "<M8", [("a", "<U1"), ("b", "<i4")]])
+def test_letters_and_dates_that_cannot_exist_are_refused(kind, file):
+    content = npy(np.zeros(3, kind))
+    with pytest.raises(InputError, match="damaged"):
+        read(file(content[:-24] + b"\x7f" * 24))

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from playground.cli.main import main
 from playground.course import lessons
+from playground.course.exercises.shipped import shipped_exercise
 from playground.data.dataset import Column, Dataset
 from playground.data.reading import read_table
 from playground.document import files
@@ -122,3 +123,13 @@ def test_in_a_pdf_and_a_handout(export, tmp_path):
     for path, least in ((export("knn", ".pdf"), 2), (tmp_path / "handout.pdf", 6)):
         text = subprocess.check_output(["pdftotext", "-raw", path, "-"]).decode().replace(" ", "")
         assert text.count("<b>x</b>") >= least and "=1+1" in text
+
+
+@pytest.mark.parametrize("suffix", [".pdf", ".csv", ".xml"])
+def test_half_a_character_in_an_exercise(suffix, tmp_path, qapp):
+    """JSON can spell a lone surrogate, which UTF-8 cannot."""
+    exercise = replace(shipped_exercise("kmeans-step"), id="a\ud800", title="b\ud800")
+    slide = lessons.Slide(document("kmeans"), View(), "Title", exercise=exercise)
+    source, out = tmp_path / "a.lesson", tmp_path / f"out{suffix}"
+    source.write_text(lessons.dumps(lessons.Lesson("Title", (slide,))), encoding="utf-8")
+    assert main(["exercise", str(source), "-o", str(out)]) == 0 and out.stat().st_size

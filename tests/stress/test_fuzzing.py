@@ -19,6 +19,11 @@ from tests.support import ROOT
         ("formula", 1000),
         ("condition", 1000),
         ("exercise", 100),
+        ("array", 600),
+        ("query", 100),
+        ("typed", 60),
+        ("answer", 500),
+        ("words", 100),
     ],
 )
 def test_a_damaged_file_opens_or_is_refused(kind, cases):
@@ -26,4 +31,5 @@ def test_a_damaged_file_opens_or_is_refused(kind, cases):
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     counts = json.loads(done.stdout)
-    assert counts["opened"] and counts["refused"] and not counts["failed"]
+    assert 0 < counts["opened"] < cases and not counts["failed"]
+    assert counts["refused at once"] < 0.75 * cases, "the damage is too deep to test much"

@@ -75,19 +75,6 @@ def read_table(source: Source, options: ReadOptions = AUTOMATIC) -> Dataset:
     return table
 
 
-def read_like(
-    first: Dataset,
-    source: Source,
-    options: ReadOptions = AUTOMATIC,
-    progress: Progress = no_progress,
-) -> Dataset:
-    """A test file or a file to predict, read by the rules of `first`, and in its columns.
-
-    It must have the columns that `first` fits or shows. Without the target, that is all gaps.
-    """
-    return first.aligned(read(source, options_like(first, options), progress).table)
-
-
 def options_like(first: Dataset, options: ReadOptions = AUTOMATIC) -> ReadOptions:
     """How to read a second file by the rules of the first."""
     return replace(options, like=replace(first, to_predict=None), keep=tuple(first.names))

@@ -13,8 +13,8 @@ from playground.data.dataset import Column, Dataset
 from playground.data.limits import check_bytes, check_shape
 from playground.data.reading.assemble import finished, unique_names
 from playground.data.reading.columns import ColumnReader
+from playground.data.reading.matlab import numeric_variables
 from playground.data.reading.options import ReadOptions
-from playground.data.reading.unpacked import check_matlab
 from playground.engine.base import Array
 from playground.engine.errors import InputError
 
@@ -88,7 +88,21 @@ def _npy(content: bytes) -> Array | None:
         npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
     )(file)
     check_bytes(math.prod(shape) * max(1, dtype.itemsize), unpacked=True)
-    return None if dtype.hasobject else np.load(BytesIO(content), allow_pickle=False)
+    if dtype.hasobject:
+        return None
+    array: Array = np.load(BytesIO(content), allow_pickle=False)
+    _check_values(array)
+    return array
+
+
+def _check_values(array: Array) -> None:
+    """NumPy loads any bytes, and fails only when a letter or a date that cannot exist is used."""
+    for field in array.dtype.names or ():
+        _check_values(array[field])
+    if array.dtype.kind == "U" and array.dtype.itemsize:
+        array.tobytes().decode("utf-32-be" if array.dtype.str[0] == ">" else "utf-32-le")
+    if array.dtype.kind == "M" and np.datetime_data(array.dtype)[0] == "generic":
+        raise ValueError("its dates have no unit")
 
 
 def _matlab(content: bytes) -> dict[str, Array | None]:
@@ -96,11 +110,11 @@ def _matlab(content: bytes) -> dict[str, Array | None]:
 
     if content.startswith(b"MATLAB 7.3"):
         raise InputError("This is a MATLAB 7.3 file. Save it again with save(…, '-v7').")
-    check_matlab(content)
+    numeric = numeric_variables(content)
     listed = whosmat(BytesIO(content))
     sizes = {name: math.prod(shape) for name, shape, kind in listed if _MATLAB_NUMBERS.match(kind)}
     check_bytes(sum(sizes.values()), unpacked=True)
-    loaded = loadmat(BytesIO(content), variable_names=list(sizes)) if sizes else {}
+    loaded = loadmat(BytesIO(numeric), variable_names=list(sizes)) if sizes else {}
     return {n: loaded[n] if isinstance(loaded.get(n), np.ndarray) else None for n, _, _ in listed}
 
 

@@ -6,7 +6,6 @@ every cell that repeats or refers to it. So a file of a kilobyte could take all 
 
 import gzip
 import re
-import struct
 import zipfile
 import zlib
 from io import BytesIO
@@ -16,7 +15,6 @@ from playground.engine.errors import InputError
 
 GZIP = b"\x1f\x8b"
 PIECE = 1 << 20  # bytes
-MATLAB_HEADER, MATLAB_COMPRESSED = 128, 15
 
 
 def gunzipped(content: bytes) -> bytes:
@@ -31,21 +29,6 @@ def gunzipped(content: bytes) -> bytes:
             return file.read()
     except (OSError, EOFError, zlib.error):
         raise InputError("The compressed file is damaged or cut short.") from None
-
-
-def check_matlab(content: bytes) -> None:
-    """Each variable is a type, a length and that many bytes, which may be compressed."""
-    tag = struct.Struct("<II" if content[126:128] == b"IM" else ">II")
-    position, size = MATLAB_HEADER, 0
-    while position + tag.size <= len(content):
-        kind, length = tag.unpack_from(content, position)
-        position += tag.size + length
-        if kind == MATLAB_COMPRESSED:
-            stream, rest = zlib.decompressobj(), content[position - length : position]
-            while piece := stream.decompress(rest, PIECE):
-                size += len(piece)
-                check_bytes(size, unpacked=True)
-                rest = stream.unconsumed_tail
 
 
 def check_unpacked(content: bytes) -> None:

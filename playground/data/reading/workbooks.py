@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import re
+from contextlib import suppress
 from datetime import timedelta
 from io import BytesIO
 from typing import Any
@@ -21,7 +22,7 @@ def is_workbook(content: bytes) -> bool:
 
 def read_sheet(content: bytes, sheet: str | None) -> tuple[list[Row], str, list[str]]:
     """The rows of the named sheet or the first with a table, its name, and the names of all."""
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         if content.startswith(SIGNATURES[0]):
@@ -44,7 +45,8 @@ def read_sheet(content: bytes, sheet: str | None) -> tuple[list[Row], str, list[
             raise InputError("The sheet is empty." if sheet else "The workbook is empty.")
         check_shape(chosen.height - 100, chosen.width)
         first, grid = (chosen.start or (0, 0))[0] + 1, chosen.to_python(skip_empty_area=True)
-        _fill_merged(grid, chosen.merged_cell_ranges or [], chosen.start or (0, 0))
+        with suppress(CalamineError):  # it cannot list an OpenDocument sheet's merged cells
+            _fill_merged(grid, chosen.merged_cell_ranges or [], chosen.start or (0, 0))
     except (InputError, KeyboardInterrupt):
         raise
     except BaseException as error:  # a panic in the library is not an Exception

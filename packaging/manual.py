@@ -95,12 +95,14 @@ def entry(demo: AnyDemo) -> Iterator[str]:
     yield from (f"### {demo.title}", f"![{demo.title}, on its example](gallery/{demo.id}.webp)")
     yield plain(demo.explanation.text)
     yield "\n".join(f"- {plain(each)}" for each in demo.explanation.tries)
-    yield f"`{demo.id}` · [settings](settings.md#{demo.id}) · [details](demos/{family}.md)"
+    source = demo.algorithm.__module__.replace(".", "/")
+    links = f"[settings](settings.md#{demo.id}) · [details](demos/{family}.md)"
+    yield f"`{demo.id}` · {links} · `{source}.py`"
 
 
 def gallery_page() -> Iterator[str]:
     yield from (GENERATED, "# Gallery")
-    yield f"The {len(DEMOS)} demos, each at its last step, with things to try in the window."
+    yield f"The {len(DEMOS)} demos at their last steps, with things to try and their files."
     yield " · ".join(f"[{name}](#{name.lower().replace(' ', '-')})" for name in FAMILIES)
     for family, demos in FAMILIES.items():
         yield f"## {family}"

@@ -156,6 +156,11 @@ def seeded(rng: Rng | None) -> Rng:
     return np.random.default_rng(0) if rng is None else rng
 
 
+def without_rounding(sums: Array, magnitudes: Array) -> Array:
+    """0 where terms whose sizes add up to `magnitudes` have canceled, leaving only rounding."""
+    return np.where(np.abs(sums) < 1e-14 * magnitudes, 0.0, sums)
+
+
 def as_rows(X: ArrayLike) -> Array:
     """X as floats of shape (points, features). A flat list is one feature."""
     rows = np.asarray(X, dtype=float)

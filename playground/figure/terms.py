@@ -15,6 +15,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from playground.engine.base import Array, without_rounding
 from playground.figure.text import number
 
 # How tightly a term holds together. One that holds less tightly than its place needs is bracketed.
@@ -174,7 +175,11 @@ def total(*columns: ArrayLike, each: Callable[..., Term] = term) -> Term:
 
     All the rows are computed at once, and only the first few are written.
     """
-    return _series(columns, each, np.sum, operator.add, SUM, " + …", r" + \dots")
+    return _series(columns, each, _sum, operator.add, SUM, " + …", r" + \dots")
+
+
+def _sum(values: Array) -> Any:
+    return without_rounding(np.sum(values), np.abs(values).sum())[()]
 
 
 def product(*columns: ArrayLike, each: Callable[..., Term] = term) -> Term:
@@ -193,7 +198,7 @@ def _series(
         return term(value)
     first = reduce(join, (each(*map(term, row)) for row in rows))
     if len(arrays[0]) <= MOST_WRITTEN:
-        return first
+        return Term(value, first._binding, first._write)
 
     def write(style: Notation) -> str:
         return first.written(style) + (latex_more if style.latex else more)

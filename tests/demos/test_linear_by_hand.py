@@ -45,6 +45,13 @@ def test_small_svms_are_exact(data, settings, expected, objective, on_margin):
     assert f"Converged: {on_margin} points on the margin and 0 inside" in found["caption"]
 
 
+def test_pulls_that_cancel_leave_no_weight_and_no_margin():
+    crossed = points([[5, 1], [9, 0], [6, 0], [8, 1]], "AABB")
+    scene = drawing(document("svm", crossed, **HARD)).scene
+    working = scene.demo.working(scene)
+    assert working["w"].tolist() == [0, 0] and working["margin"] is None
+
+
 @pytest.mark.parametrize("standardize", [False, True])
 @pytest.mark.parametrize("margin", ["soft", "hard"])
 @pytest.mark.parametrize("data", [THIRD, FIRST, points(INCOMES / 1e4, "abcabc")])

@@ -20,6 +20,7 @@ from playground.engine.base import (
     spread,
     training_classes,
     training_rows,
+    without_rounding,
 )
 from playground.engine.dual_problem import Dual
 from playground.engine.kernels import Expansion, Kernel, KernelSettings
@@ -102,7 +103,9 @@ class SVMModel(Classifier):
         """Each machine's w, shape (machines, features). Only the linear kernel has one."""
         if self.kernel.name != "linear":
             return None
-        return np.asarray(self.coefficients.T @ self.X[self.support_vectors])
+        beta = self.coefficients.T
+        X = self.X[self.support_vectors]
+        return without_rounding(beta @ X, np.abs(beta) @ np.abs(X))
 
     @property
     def intercepts(self) -> Array:

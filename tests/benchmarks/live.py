@@ -48,6 +48,7 @@ class Probe:
         self.panel_frames = defaultdict(partial(deque, maxlen=2 * SWEEP_MOVES))
         for view in (*window.stage.large[1:], *window.stage.small):
             view.paintEvent = partial(self.panel_painted, view, view.paintEvent)
+        self.controller.panels_changed.connect(self.panels_came)
         self.beat = QTimer(interval=2, timerType=Qt.PreciseTimer)
         self.beat.timeout.connect(self.tick)
 
@@ -56,6 +57,13 @@ class Probe:
         frames = self.panel_frames[view.key]
         if not frames or frames[-1][1] is not view.panel:
             frames.append((perf_counter(), view.panel))
+
+    def panels_came(self, keys):
+        """A refitted panel that equals the one on show is a frame that needs no painting."""
+        for key in keys:
+            frames = self.panel_frames[key]
+            if frames and frames[-1][1] is self.controller.panels[key]:
+                frames.append((perf_counter(), frames[-1][1]))
 
     def tick(self):
         now = perf_counter()

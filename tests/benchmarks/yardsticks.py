@@ -88,6 +88,7 @@ def plain_plot(canvas):
     from PySide6.QtCore import QRectF
 
     from playground.figure import marks
+    from playground.ui.plots.rasters import image_colors
 
     plot, theme = pg.PlotWidget(background="w"), canvas.theme
     for mark in canvas.plot.marks:
@@ -98,6 +99,10 @@ def plain_plot(canvas):
             x0, y0, x1, y1 = mark.rect
             rect = QRectF(x0, y0, x1 - x0, y1 - y0)
             plot.addItem(pg.ImageItem(image, axisOrder="row-major", rect=rect))
+        elif isinstance(mark, marks.Image):
+            x0, y0, x1, y1 = mark.rect
+            image, rect = image_colors(mark, canvas.surface), QRectF(x0, y0, x1 - x0, y1 - y0)
+            plot.addItem(pg.ImageItem(image, axisOrder="row-major", rect=rect, autoLevels=False))
         elif isinstance(mark, marks.Points) and len(mark.xy):
             size = float(np.median(mark.size))
             plot.addItem(pg.ScatterPlotItem(*mark.xy.T, size=size, brush=color, pen="w"))

@@ -98,7 +98,7 @@ class Document:
         predicts = self.task in (Task.CLASSIFY, Task.REGRESS)
         return predicts and self.demo.kind != "lab" and self.dataset is not None
 
-    @property
+    @cached_property
     def annotations(self) -> Annotations:
         guess, layers = self.guess if self.guessable else None, self.style.layers.get(CANVAS)
         return Annotations(
@@ -162,11 +162,11 @@ def same(a: Any, b: Any) -> bool:
     if type(a) is not type(b):
         return False
     if isinstance(a, np.ndarray):
-        return np.array_equal(a, b, equal_nan=a.dtype.kind == "f")
+        return a.shape == b.shape and bool(((a == b) | ((a != a) & (b != b))).all())  # NaN too
     if is_dataclass(a):
         return all(same(getattr(a, each.name), getattr(b, each.name)) for each in fields(a))
     if isinstance(a, dict):
         return a.keys() == b.keys() and all(same(a[key], b[key]) for key in a)
-    if isinstance(a, tuple) and a and not isinstance(a[0], str):
+    if isinstance(a, tuple | list) and a and not isinstance(a[0], str):
         return len(a) == len(b) and all(map(same, a, b))
     return bool(a == b)

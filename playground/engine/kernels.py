@@ -45,6 +45,20 @@ class Kernel:
         """Σⱼ weightsⱼ k(a, bⱼ) for every row a, without holding the whole matrix."""
         return Expansion(self, B, weights)(A)
 
+    def expand_on_grid(
+        self, across: Array, up: Array, of_up: Array, B: Array, weights: Array
+    ) -> Array:
+        """As `expand`, for the RBF kernel and each row of `up` with each row of `across`.
+
+        `of_up` flags the features that `up` has. A Gaussian is a product over the features, so each
+        column of `weights` takes one matrix product.
+        """
+        rows = self(up, B[:, of_up])
+        columns = self(across, B[:, ~of_up])
+        for factor in (rows, columns):
+            factor[factor < 1e-100] = 0  # products of tiny numbers underflow, which is very slow
+        return np.column_stack([((rows * each) @ columns.T).ravel() for each in weights.T])
+
     def _exponent(self, A: Array, B: Array) -> Array:
         """−γ‖a − b‖². Large tables expand the square, if that changes k by under 1e-12 of it."""
         if min(*A.shape, len(B)) >= 8 and len(A) * len(B) > 20_000:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -129,24 +130,31 @@ class PlotFrame:
         view = Viewport.of(ranges(plot), width, height, plot.equal)
         return cls(view, left, top, (plot.x.log, plot.y.log))
 
+    @cached_property
+    def _map(self) -> tuple[Array, Array, Array]:
+        """The top left corner in the data, a pixel's step right and down, and that corner."""
+        view = self.view
+        corner = np.array([self.left, self.top], dtype=float)
+        return np.array([view.x0, view.y1]), view.pixel * [1, -1], corner
+
     def to_pixels(self, xy: Array) -> Array:
         """Far-off positions are pulled in to where a painter can still handle them."""
-        xy = np.asarray(xy, dtype=float).reshape(-1, 2)
-        view, pixels = self.view, np.empty(xy.shape, order="F")
-        # Column by column, as arithmetic along rows of two is several times slower.
-        axes = (view.x0, view.x1, view.width, self.left), (view.y1, view.y0, view.height, self.top)
+        # Column by column in memory, as arithmetic along rows of two is several times slower.
+        pixels = np.array(np.reshape(xy, (-1, 2)), dtype=float, order="F")
+        start, unit, corner = self._map
         with np.errstate(all="ignore"):
-            for index, (start, end, length, corner) in enumerate(axes):
-                values = xy[:, index]
-                values = np.log10(np.maximum(values, 1e-300)) if self.log[index] else values
-                pixels[:, index] = (values - start) / ((end - start) / length) + corner
+            if any(self.log):
+                pixels[:, self.log] = np.log10(np.maximum(pixels[:, self.log], 1e-300))
+            pixels -= start
+            pixels /= unit
+            pixels += corner
         np.maximum(pixels, -1e6, out=pixels)
         return np.asarray(np.minimum(pixels, 1e6, out=pixels))
 
     def to_data(self, x: float, y: float) -> Array:
-        shift = np.array([x - self.left, self.top - y]) * self.view.pixel
-        xy = shift + np.array([self.view.x0, self.view.y1])
-        return np.asarray(np.where(self.log, 10.0 ** np.clip(xy, -300, 300), xy))
+        start, unit, corner = self._map
+        xy = np.asarray(((x, y) - corner) * unit + start)
+        return np.where(self.log, 10.0 ** np.clip(xy, -300, 300), xy) if any(self.log) else xy
 
     def contains(self, x: float, y: float) -> bool:
         return 0 <= x - self.left <= self.view.width and 0 <= y - self.top <= self.view.height

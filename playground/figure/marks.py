@@ -171,7 +171,9 @@ def joined(pieces: list[Array] | Array) -> Array:
 
 
 def curve(x: Array, y: Array) -> Array:
-    return np.column_stack(np.broadcast_arrays(x, y)).astype(float)
+    xy = np.empty((np.broadcast(x, y).size, 2))
+    xy[:, 0], xy[:, 1] = x, y
+    return xy
 
 
 def band(x: Array, low: Array | float, high: Array | float) -> Array:

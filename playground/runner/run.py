@@ -23,7 +23,7 @@ from playground.figure.panels import Panel
 from playground.runner.history import History
 
 SLICE = 0.03  # seconds of fitting between looks for newer work; a gesture draws after one
-GLIMPSE = 0.002  # in place of that first slice, where an unfinished fit is a fair preview
+GLIMPSE = 0.001  # in place of that, where an unfinished fit is a fair preview
 
 
 def explain(error: Exception) -> str:
@@ -121,8 +121,8 @@ class Run:
         )
 
     @property
-    def first_slice(self) -> float:
-        """How long to fit before a gesture's frame. Its next move carries on from a warm start."""
+    def time_slice(self) -> float:
+        """How long to fit at a time. A gesture's next move carries on from a warm start."""
         return GLIMPSE if self.warm else SLICE
 
     def advance(self, seconds: float = np.inf) -> None:

@@ -93,7 +93,7 @@ class Session:
         gesture, step = self.request.gesture, self.request.view_spec.step
         run = self.current_run(gesture)
         if not (self.halted and len(run.history)):
-            run.advance(run.first_slice if gesture and step is None else SLICE)
+            run.advance(run.time_slice)
         due = (self.owed_since or 0.0) + (0.0 if gesture else PATIENCE)
         while not (run.finished or self.halted):
             if perf_counter() >= due:
@@ -102,7 +102,7 @@ class Session:
                 yield from self._show(run, preview=gesture or not rewound)
                 due = perf_counter() + max(STREAM, 2 * (perf_counter() - began))
             yield 0.0
-            run.advance(SLICE)
+            run.advance(run.time_slice)
         if gesture:
             yield from self._show(run, preview=True)
             yield PAUSE
@@ -137,14 +137,13 @@ class Session:
             self._reply_panels({hand: drawing.panel(hand)})
         keys = [key for key in keys if key != hand]
         due = self._turns.due([key for key in keys if drawing.infos[key].live], cost)
-        for key in due:
-            self._send_panel(drawing, key)
+        self._send_panels(drawing, due)
         if request.gesture:
             self._eager_panels(drawing)
             yield from self._tiles(drawing)
         for turn, key in enumerate(self._turns.stalest_first([k for k in keys if k not in due])):
             yield BREATH if request.gesture and not turn else 0.0
-            self._send_panel(drawing, key)
+            self._send_panels(drawing, [key])
         return drawing
 
     def _recent_words(self) -> Figure | None:
@@ -152,11 +151,16 @@ class Session:
             return self._worded[1]
         return None
 
-    def _send_panel(self, drawing: Drawing, key: str) -> None:
-        began = perf_counter()
-        self._reply_panels({key: drawing.panel(key)})
-        # What a sharp panel costs says nothing about its previews.
-        self._turns.record(key, began if drawing.preview else perf_counter())
+    def _send_panels(self, drawing: Drawing, keys: list[str]) -> None:
+        """Together, so that the window paints them in one pass."""
+        panels = {}
+        for key in keys:
+            began = perf_counter()
+            panels[key] = drawing.panel(key)
+            # What a sharp panel costs says nothing about its previews.
+            self._turns.record(key, began if drawing.preview else perf_counter())
+        if panels:
+            self._reply_panels(panels)
 
     def _eager_panels(self, drawing: Drawing) -> None:
         for key in drawing.keys(slow=True):

@@ -44,7 +44,7 @@ def measure(demo, points, profiled, profile):
 
     def draw(run, document, gesture):
         run = Run.following(run, document, gesture)
-        run.advance(run.first_slice if gesture else np.inf)
+        run.advance(run.time_slice if gesture else np.inf)
         drawing = Drawing(run, document, view_spec, preview=gesture, strict=True)
         figure = drawing.figure()
         pickle.dumps(figure, protocol=5)

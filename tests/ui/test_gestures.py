@@ -3,8 +3,10 @@
 from collections import Counter
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QEvent
 
+from playground.figure.frame import ranges
 from playground.figure.panels import CANVAS
 from playground.runner import panel_turns
 from playground.runner.panel_turns import PanelTurns
@@ -105,3 +107,41 @@ def test_a_draft_looks_like_the_sharp_picture_and_none_outlasts_the_gesture(user
     user.settle()
     assert not any(each.surface.draft for each in user.window.stage.views.values())
     assert 0 < np.mean(np.abs(draft - ink(view)).max(axis=2) > 8) < 0.01
+
+
+def test_a_small_panel_keeps_its_axes_through_a_small_change_and_fits_them_at_the_end(user):
+    user.open("least-squares", "line:n=30", panels=["residuals"])
+    view = user.view("residuals")
+    row = np.abs(view.plot.marks[1].xy[:, 1]).argmax()
+    before, start = view.frame.view.rect, user.on("train", row)
+    user.press(start)
+    move_and_wait(user, start + np.array([0, 0.5]))
+    user.settle()
+    assert ranges(view.plot) != before == view.frame.view.rect
+    move_and_wait(user, start + np.array([0, 150]))
+    user.settle()
+    assert view.frame.view.rect == pytest.approx(ranges(view.plot))
+    move_and_wait(user, start + np.array([0, 151]))
+    user.release(start + np.array([0, 151]))
+    user.settle()
+    assert view.frame.view.rect == pytest.approx(ranges(view.plot))
+
+
+def test_a_panel_is_renewed_in_a_drag_only_if_it_has_changed(user):
+    user.open("knn", "blobs:n=40", panels=["confusion"], k=1)
+    view, start = user.view("confusion"), user.on("train", 0)
+    before = view.panel
+    user.press(start)
+    move_and_wait(user, start + 2)
+    assert user.settle().view("confusion").panel is before
+    user.release(start + 2)
+    user.open("lda", "moons:n=40", panels=["confusion"])
+    start, xy, shown = user.on("train", 0), user.data.positions(), set()
+    user.press(start)
+    for at in (user.at(*xy.max(axis=0)), user.at(*xy.min(axis=0)), start):
+        move_and_wait(user, at)
+        cells = user.settle().view("confusion").panel.cells
+        assert cells == drawing(user.document, panels=["confusion"]).panel("confusion").cells
+        shown.add(cells)
+    user.release(start)
+    assert len(shown) > 1

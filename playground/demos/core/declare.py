@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from inspect import isgeneratorfunction
 from typing import Any, TypeVar
 
@@ -53,7 +54,7 @@ class PanelInfo:
     on_request: bool
     each_step: bool
 
-    @property
+    @cached_property
     def slow(self) -> bool:
         return isgeneratorfunction(self.draw)
 

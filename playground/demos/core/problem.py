@@ -139,8 +139,8 @@ class Problem:
             return self.dataset.column(self.dataset.target).values
         if labels is None:
             return np.full(len(self.dataset), -1)
-        codes = np.nan_to_num(labels.values, nan=-1).astype(int)
-        used = labels.ordered(np.unique(codes[complete & (codes >= 0)]).tolist())
+        codes = np.fmax(labels.values, -1).astype(int)  # a missing one becomes −1
+        used = labels.ordered(np.bincount(codes[complete & (codes >= 0)]).nonzero()[0].tolist())
         self.classes, self.slots = tuple(labels.levels[i] for i in used), np.array(used, dtype=int)
         index = np.full(len(labels.levels) + 1, -1)
         index[self.slots] = np.arange(len(used))

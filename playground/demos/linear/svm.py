@@ -257,13 +257,10 @@ class SVMDemo(Demo[SVM, SVMModel]):
 
 
 def _separable_values(scene: SVMScene, xs: Array, ys: Array) -> Array | None:
-    """f on a grid, row by row. A Gaussian is a product over axes, so it is one matrix product."""
+    """f on a grid, row by row, if the kernel is a product over the canvas's axes."""
     model, factors = scene.model, scene.data.grid_factors(xs, ys)
     if model.kernel.name != "rbf" or factors is None:
         return None
-    (across, up, of_y), support = factors, model.X[model.support_vectors]
-    rows, columns = model.kernel(up, support[:, of_y]), model.kernel(across, support[:, ~of_y])
-    # Products of tiny numbers underflow, which is very slow.
-    rows[rows < 1e-100], columns[columns < 1e-100] = 0, 0
-    sums = [((rows * weights) @ columns.T).ravel() for weights in model.coefficients.T]
-    return np.asarray(np.column_stack(sums) + model.intercepts)
+    support = model.X[model.support_vectors]
+    sums = model.kernel.expand_on_grid(*factors, support, model.coefficients)
+    return np.asarray(sums + model.intercepts)

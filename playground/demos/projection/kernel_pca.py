@@ -1,16 +1,18 @@
 """Kernel PCA: a component as contours over the points, and the points in the components' space."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from playground.demos.core.declare import Equivalent, Example, Explanation, panel
-from playground.demos.core.demo import Demo
+from playground.demos.core.demo import Demo, only_slid
 from playground.demos.core.kinds.canvas import point_size, query_point, row_slots
 from playground.demos.core.layers import Depth, layer
 from playground.demos.core.memos import per_step
 from playground.demos.core.problem import Rows
+from playground.demos.core.scene import Fit, Fitted
 from playground.demos.projection.kernel_pca_working import (
     SUBSCRIPTS,
     KernelPCAScene,
@@ -19,6 +21,7 @@ from playground.demos.projection.kernel_pca_working import (
 )
 from playground.demos.shared.density_grid import grid_spacing
 from playground.engine.base import Array
+from playground.engine.previews.kernel_pca import can_refine, refined_components
 from playground.engine.projection.kernel_pca import MOST_COMPONENTS, KernelPCA, KernelPCAModel
 from playground.engine.projection.pca import first_two_scores
 from playground.engine.settings import Settings, setting
@@ -54,7 +57,10 @@ def _axes(scene: KernelPCAScene) -> list[int]:
 def _fields(scene: KernelPCAScene, xs: Array, ys: Array, components: slice) -> Array:
     """Scores as shares of each component's largest, shape (components, len(ys), len(xs))."""
     model = scene.model
-    scores = model.transform(scene.data.to_model(grid_points(xs, ys)), components)
+    if model.kernel.name == "rbf" and (factors := scene.data.grid_factors(xs, ys)):
+        scores = model.on_grid(factors, components)
+    else:
+        scores = model.transform(scene.data.to_model(grid_points(xs, ys)), components)
     largest = np.abs(model.embedding[:, components]).max(axis=0)
     return np.reshape((scores / np.where(largest > 0, largest, 1)).T, (-1, len(ys), len(xs)))
 
@@ -113,6 +119,16 @@ class KernelPCADemo(Demo[KernelPCA, KernelPCAModel]):
             "Gram matrix", "kernel trick",
         ),
     )  # fmt: skip
+
+    def preview(
+        self,
+        fit: Fit[KernelPCA],
+        newest: Fitted[KernelPCA, KernelPCAModel],
+        exact: Fitted[KernelPCA, KernelPCAModel] | None,
+    ) -> Callable[[], Iterator[KernelPCAModel]] | None:
+        if only_slid(fit.algorithm, newest.fit.algorithm) and can_refine(newest.model):
+            return lambda: refined_components(fit.algorithm, fit.data.train.X, newest.model)
+        return None
 
     @layer("component", Depth.FIELD)
     def shaded_component(self, scene: KernelPCAScene) -> list[Mark]:

@@ -1,5 +1,6 @@
 """t-SNE: the points beside their map, one point's neighbors in both, and what the map distorts."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from playground.demos.core.kinds.canvas import (
 from playground.demos.core.layers import Depth, layer
 from playground.demos.core.memos import per_fit
 from playground.demos.core.problem import Rows
+from playground.demos.core.scene import Fit, Fitted
 from playground.demos.projection.tsne_working import (
     NEAREST,
     TSNEOptions,
@@ -32,6 +34,7 @@ from playground.demos.shared.maps import map_plot, map_window
 from playground.engine.base import Array
 from playground.engine.clustering.kmeans import KMeans
 from playground.engine.distances import squared_distances
+from playground.engine.previews.tsne import is_small_change, remapped
 from playground.engine.projection.pca import first_two_scores
 from playground.engine.projection.tsne import TSNE, TSNEModel
 from playground.figure.edits import SetSettings
@@ -84,7 +87,8 @@ def _neighbor_marks(scene: TSNEScene, xy: Array, index: int, key: str) -> list[M
 def _scatter(scene: TSNEScene, xy: Array, size: float) -> Points:
     data = scene.data
     slots = row_slots(data, data.train)
-    clicks = tuple(SetSettings({"point": index + 1}) for index in range(len(xy)))
+    clickable = 0 if scene.warm else len(xy)  # in a drag, the hand is busy
+    clicks = tuple(SetSettings({"point": index + 1}) for index in range(clickable))
     return Points("places", xy, slots, slots, size, rows=data.train.ids, clicks=clicks)
 
 
@@ -133,6 +137,18 @@ class TSNEDemo(Demo[TSNE, TSNEModel]):
             "manifold learning", "dimensionality reduction", "KL divergence",
         ),
     )  # fmt: skip
+
+    def preview(
+        self,
+        fit: Fit[TSNE],
+        newest: Fitted[TSNE, TSNEModel],
+        exact: Fitted[TSNE, TSNEModel] | None,
+    ) -> Callable[[], Iterator[TSNEModel]] | None:
+        X = fit.data.train.X
+        moved = np.flatnonzero((X != newest.fit.data.train.X).any(axis=1))
+        if fit.algorithm == newest.fit.algorithm and is_small_change(len(moved), len(X)):
+            return lambda: remapped(fit.algorithm, X, moved, newest.model)
+        return super().preview(fit, newest, exact)
 
     def canvas(self, scene: TSNEScene) -> Panel:
         if not _is_wide(scene):

@@ -4,7 +4,7 @@ With K̃ the centered kernel matrix and K̃ u = N λ u, component j has the vari
 coefficients αⱼ = uⱼ / √(N λⱼ). A point's score on it is Σᵢ αⱼᵢ k̃(x, xᵢ).
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -29,6 +29,8 @@ from playground.engine.settings import setting
 MOST_COMPONENTS = 8
 MOST_DENSE = 1500  # points. With more, Lanczos iteration finds the few eigenvectors much sooner
 ROUNDING = 1e-13  # a variance this small beside the kernel's values is no variance
+
+Eigenvectors = Callable[[Array, int], tuple[Array, Array]]
 
 
 def centered(K: Array) -> Array:
@@ -73,6 +75,11 @@ class KernelPCAModel(Model):
         """NaN if there is no variance to explain."""
         return np.asarray(self.variances / (self.total_variance if self.variances[0] else np.nan))
 
+    def on_grid(self, factors: tuple[Array, Array, Array], components: slice) -> Array:
+        """As `transform`, for the RBF kernel and a grid that is given by its two axes."""
+        sums = self.kernel.expand_on_grid(*factors, self.points, self.coefficients[:, components])
+        return np.asarray(sums - self.offsets[components])
+
     def transform(self, X: ArrayLike, components: slice = slice(None)) -> Array:
         """The scores. Since α sums to 0, centering the kernel only subtracts a constant."""
         alphas = self.coefficients[:, components]
@@ -115,7 +122,9 @@ class KernelPCA(KernelSettings, Algorithm[KernelPCAModel]):
     def steps(
         self, X: ArrayLike, y: Any = None, rng: Rng | None = None
     ) -> Iterator[KernelPCAModel]:
-        X = training_rows(X, at_least=2)
+        yield self.solve(training_rows(X, at_least=2), top_eigenvectors)  # the top eigenvectors
+
+    def solve(self, X: Array, eigenvectors: Eigenvectors) -> KernelPCAModel:
         N = len(X)
         kernel = self.kernel_for(X)
         # This changes no score of the linear kernel, and keeps its digits far from the origin.
@@ -124,14 +133,14 @@ class KernelPCA(KernelSettings, Algorithm[KernelPCAModel]):
 
         K = kernel(points, points)
         K_centered = centered(K)
-        eigenvalues, U = top_eigenvectors(K_centered, min(self.components, N))
+        eigenvalues, U = eigenvectors(K_centered, min(self.components, N))
         real = eigenvalues > ROUNDING * N * K.diagonal().max()
         lengths = np.sqrt(np.where(real, eigenvalues, 0))
         U = U - U.mean(axis=0)  # which is 0 but for rounding
         alphas = U / np.where(real, lengths, np.inf)
 
         notes = ("The kernel cannot tell these points apart, so every score is 0.",)
-        yield KernelPCAModel(  # the top eigenvectors of the centered kernel matrix
+        return KernelPCAModel(
             kernel=kernel,
             origin=origin,
             points=points,

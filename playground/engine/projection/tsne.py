@@ -24,15 +24,19 @@ START_SPREAD = 1e-4  # the standard deviation of the first map
 MOST_PLAIN = plain_up_to(300)  # points
 TINY = 1e-300
 
+Objective = Callable[[Array, float], tuple[float, Array]]  # as `divergence_and_gradient` on one P
 
-def match_perplexity(X: Array, perplexity: float, guess: Array | None) -> tuple[Array, Array]:
-    """Each point's β = 1 / 2σ², at which exp(the entropy of p(·|i)) is the perplexity; and p(j|i).
+
+def match_perplexity(
+    X: Array, points: Array, perplexity: float, guess: Array | None
+) -> tuple[Array, Array]:
+    """For each of these points, β = 1 / 2σ² and p(j|i), such that exp(entropy) is the perplexity.
 
     The entropy falls as β rises. Newton's method finds ln β, and bisection keeps it in bounds.
     """
-    N = len(X)
-    others = ~np.eye(N, dtype=bool)
-    excess = squared_distances(X, X)[others].reshape(N, N - 1)
+    others = points[:, None] != np.arange(len(X))
+    own = X if len(points) == len(X) else X[points]  # X against itself takes half the time
+    excess = squared_distances(own, X)[others].reshape(len(points), len(X) - 1)
     excess -= excess.min(axis=1, keepdims=True)
     unit = excess.mean(axis=1)
     unit[unit == 0] = 1
@@ -41,7 +45,7 @@ def match_perplexity(X: Array, perplexity: float, guess: Array | None) -> tuple[
     high = -np.log(unit) + 60
     log_beta = log_beta.clip(low, high)
     found = np.empty_like(excess)
-    rows = np.arange(N)
+    rows = np.arange(len(points))
     for _ in range(100):
         now = log_beta[rows]
         energy = np.minimum(np.exp(now)[:, None] * excess[rows], 200)
@@ -62,7 +66,7 @@ def match_perplexity(X: Array, perplexity: float, guess: Array | None) -> tuple[
         log_beta[rows] = better[going]
         if not len(rows):
             break
-    conditional = np.zeros((N, N))
+    conditional = np.zeros(others.shape)
     conditional[others] = found.ravel()
     return np.exp(log_beta), conditional
 
@@ -155,25 +159,30 @@ class TSNE(Algorithm[TSNEModel]):
         notes = (capped,) if perplexity < wanted else ()
 
         guess = None if start is None else start.precisions
-        precisions, conditional = match_perplexity(X, perplexity, guess)
+        precisions, conditional = match_perplexity(X, np.arange(N), perplexity, guess)
         P = (conditional + conditional.T) / (2 * N)
         del conditional
-        objective: Callable[[Array, float], tuple[float, Array]]
+        objective: Objective
         objective = partial(divergence_and_gradient, P) if N <= MOST_PLAIN else TiledGradient(P)
-
         Y = self.first_map(X, seeded(rng)) if start is None else start.embedding
         first = 0 if start is None else start.iteration
+        model = partial(TSNEModel, P=P, precisions=precisions, perplexity=perplexity, notes=notes)
+        yield from self.descend(objective, Y, first, model)
+
+    def descend(
+        self, objective: Objective, Y: Array, first: int, model: Callable[..., TSNEModel]
+    ) -> Iterator[TSNEModel]:
+        """Gradient descent with momentum, from the map Y at iteration `first`."""
         velocity = np.zeros_like(Y)
         gains = np.ones_like(Y)
         for iteration in range(first, first + self.iterations + 1):
             exaggeration = self.exaggeration if iteration < EARLY else 1.0
             momentum = 0.5 if iteration < EARLY else 0.8
-            rate = self.learning_rate or N / (4 * exaggeration)
+            rate = self.learning_rate or len(Y) / (4 * exaggeration)
             divergence, gradient = objective(Y, exaggeration)
-            yield TSNEModel(  # the map after one more step of gradient descent
+            yield model(  # the map after one more step of gradient descent
                 embedding=Y, iteration=iteration, divergence=divergence, gradient=gradient,
-                exaggeration=exaggeration, learning_rate=rate, perplexity=perplexity,
-                precisions=precisions, P=P, notes=notes,
+                exaggeration=exaggeration, learning_rate=rate,
             )  # fmt: skip
             # A coordinate that keeps moving the same way takes longer steps.
             gains = np.where(velocity * gradient < 0, gains + 0.2, np.maximum(0.8 * gains, 0.01))

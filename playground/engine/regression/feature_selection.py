@@ -25,11 +25,14 @@ from playground.engine.base import (
 )
 from playground.engine.errors import InputError
 from playground.engine.evaluation.splits import Split, k_fold
-from playground.engine.regression.subsets import Subset
+from playground.engine.fast import plain_up_to
+from playground.engine.fast.stepwise_folds import MOST_CELLS, errors_of_all_folds
+from playground.engine.regression.subsets import TIE, Subset
 from playground.engine.settings import setting
 
 CRITERIA = {"cv": "Cross-validation", "aic": "AIC", "bic": "BIC"}
 MOST_FEATURES = 500
+MOST_PLAIN = plain_up_to(100)  # points
 
 
 class ScoredSubset(NamedTuple):
@@ -60,7 +63,7 @@ def stepwise(subset: Subset, adding: bool) -> Iterator[tuple[Subset, Array | Non
     """Make the one move that leaves the least RSS, until there is none. The first wins a tie."""
     yield subset, None
     while np.isfinite(trials := subset.rss_after(adding)).any():
-        best = int(np.argmax(trials <= trials.min() * (1 + 1e-10)))
+        best = int(np.argmax(trials <= trials.min() * (1 + TIE)))
         subset = subset.toggled(best)
         yield subset, trials
 
@@ -110,6 +113,18 @@ class FeatureSelection(Algorithm[SelectionModel]):
         self, X: Array, y: Array, splits: Sequence[Split], most: int | None = None
     ) -> Array:
         """The mean squared error at each size, or at the first `most` that the search visits."""
+        if len(y) > MOST_PLAIN and X.size < MOST_CELLS and not (self.leak or most):
+            errors = errors_of_all_folds(X, y, splits, self.direction == "forward")
+        else:
+            errors = self.fold_errors(X, y, splits, most)
+        for size in range(1, errors.shape[1]):  # a fold that ran out of features keeps its last fit
+            errors[:, size] = np.where(
+                np.isnan(errors[:, size]), errors[:, size - 1], errors[:, size]
+            )
+        return np.asarray(errors.sum(axis=0) / len(y))
+
+    def fold_errors(self, X: Array, y: Array, splits: Sequence[Split], most: int | None) -> Array:
+        """Each fold's sum of squared errors at each size, and NaN at a size that it never has."""
         leaked = [each.chosen for each, _ in islice(self.search(X, y), most)] if self.leak else []
         errors = np.full((len(splits), X.shape[1] + 1), np.nan)
         for fold, (train, test) in enumerate(splits):
@@ -125,11 +140,7 @@ class FeatureSelection(Algorithm[SelectionModel]):
                 errors[fold, chosen.sum()] = np.sum(
                     (rows @ weights[1:] + weights[0] - targets) ** 2
                 )
-        for size in range(1, errors.shape[1]):  # a fold that ran out of features keeps its last fit
-            errors[:, size] = np.where(
-                np.isnan(errors[:, size]), errors[:, size - 1], errors[:, size]
-            )
-        return np.asarray(errors.sum(axis=0) / len(y))
+        return errors
 
     def steps(
         self, X: ArrayLike, y: Any = None, rng: Rng | None = None

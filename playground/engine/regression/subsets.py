@@ -9,6 +9,7 @@ from playground.engine.preprocessing import column_means
 
 COLLINEAR = 1e-10  # a feature with a smaller share of its variance left adds nothing new
 EXACT = 1e-13  # a smaller share of the target's variance is rounding
+TIE = 1e-10  # two sums of squares that differ by a smaller share are equal
 MOST_EXHAUSTIVE = 20  # features, which have about a million subsets
 
 

@@ -223,7 +223,7 @@ class Stage(Card):
             elif isinstance(panel, WorkingSheet):
                 pointed = () if answer.rows is None else answer.rows.tolist()
                 view.light_rows({*pointed, *controller.selection.tolist()})
-            view.show_panel(panel, overlay, keys == [key] and controller.in_motion, window)
+            view.show_panel(panel, overlay, bool(keys) and controller.in_motion, window)
         self._align()
 
     def _align(self) -> None:

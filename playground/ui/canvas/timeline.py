@@ -23,7 +23,6 @@ from playground.ui.style import (
 from playground.ui.window.controller import Controller
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
-WORDS_MS = 120
 LINE, COUNTER_WIDTH, LONG_CAPTION = 17, 112, 1050  # in pixels
 CONCEALED = "The scores, this caption and Why? are hidden until the answer is shown."
 SHORT_ERROR = 60  # letters, for which the canvas has room above its plot
@@ -102,9 +101,7 @@ class Timeline(QWidget):
         column.addLayout(words)
 
         self._labels: list[str] = []
-        self._unhurried = QTimer(self, singleShot=True, interval=WORDS_MS)
-        self._unhurried.timeout.connect(self._show_figure)
-        controller.figure_changed.connect(self._figure_changed)
+        controller.words_changed.connect(self._show_figure)
         controller.answer_changed.connect(self._show_words)
         controller.loaded.connect(self.pause)
         controller.complained.connect(self._complain)
@@ -142,13 +139,6 @@ class Timeline(QWidget):
             policy.setRetainSizeWhenHidden(True)
             widget.setSizePolicy(policy)
             widget.setVisible(self.slider.isEnabled() or not self.speed_button.isHidden())
-
-    def _figure_changed(self) -> None:
-        """New words lay the window out again, and nobody reads them at a drag's frame rate."""
-        if not self.controller.undo.in_gesture:
-            self._show_figure()
-        elif not self._unhurried.isActive():
-            self._unhurried.start()
 
     def _work_done(self) -> None:
         if self.controller.settled:

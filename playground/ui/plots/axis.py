@@ -1,6 +1,7 @@
 """A plot's axis. pyqtgraph chooses and places its ticks, and this words and inks them."""
 
 import math
+from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any
@@ -34,6 +35,7 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
         self.geometryChanged.connect(self._forget_picture)
 
     def show_axis(self, axis: Axis, panel: Size, theme: Theme) -> None:
+        axis = replace(axis, range=None)  # which comes from the ViewBox
         if (axis, panel, theme) == (self._axis, self._panel, self._theme):
             return
         self._axis, self._panel, self._theme = axis, panel, theme

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtWidgets import QGraphicsItem
 
 from playground.figure.colors import THEMES, Theme
-from playground.figure.frame import PlotFrame, axis_height, axis_width, plot_area, ranges
+from playground.figure.frame import PlotFrame, axis_height, plot_area, ranges
 from playground.figure.margins import Margins
 from playground.figure.marks import Handles, Lines, Mark, Points, Rect, Text
 from playground.figure.panels import Plot, Size
@@ -20,6 +20,7 @@ from playground.ui.plots.items import MarkItem, RasterItem, item_class
 from playground.ui.plots.surface import Surface
 
 SPILL = 8  # pixels by which knobs and labels may leave the plot
+STEADY = 0.04  # of a range: a draft keeps its axes, and their ticks, until an end moves further
 Flag = QGraphicsItem.GraphicsItemFlag
 
 
@@ -51,6 +52,8 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
             viewBox=self.box, axisItems={"bottom": self.across, "left": self.up}, enableMenu=False
         )
         self.hideButtons()
+        for unused in ("top", "right"):
+            self.getAxis(unused).unlinkFromView()
         self.layout.setContentsMargins(0, 0, 0, 0)
         self.setFlag(Flag.ItemHasNoContents)
         for axis in () if vector else (self.across, self.up):
@@ -63,7 +66,7 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
         self._plot = Plot()
         self._marks: list[Mark] = []
         self._placed: object = None
-        self._asked: object = None  # the range that it was given, unless it has moved since
+        self._asked: tuple[Rect, bool] | None = None  # its range, unless it has moved since
         self._limits = [(QRectF(), QRectF())] * 2  # of the marks that stay inside, and that spill
         self._arranging = False
         self.box.sigRangeChanged.connect(self._moved)
@@ -77,13 +80,15 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
         self._place(plot, size, margins)
         self.across.show_axis(plot.x, size, theme)
         self.up.show_axis(plot.y, size, theme)
-        self._set_range(ranges(plot, window), plot.equal)
+        rect = ranges(plot, window)
+        if not (self.draft and not plot.of_data and self._nearly_shows(rect, plot.equal)):
+            self._set_range(rect, plot.equal)
         self._arranging = False
         self._read_surface(theme, scale)
 
     def _place(self, plot: Plot, size: Size, margins: Margins) -> None:
         left, top, width, height = plot_area(plot, size, margins)
-        beside, below = (axis_width(plot, size), axis_height(plot, size)) if plot.axes else (0, 0)
+        beside, below = (left, axis_height(plot, size)) if plot.axes else (0, 0)
         placed = left, top, width, height, beside, below
         if placed != self._placed:
             self._placed, self.area = placed, QRectF(left, top, width, height)
@@ -94,6 +99,13 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
             self.layout.activate()  # or the old widths would limit the new size
             self.setGeometry(self.area.adjusted(-beside, 0, 0, below))
             self.layout.activate()
+
+    def _nearly_shows(self, rect: Rect, equal: bool) -> bool:
+        if self._asked is None or self._asked[1] != equal:
+            return False
+        lengths = 2 * (abs(rect[2] - rect[0]), abs(rect[3] - rect[1]))
+        ends = zip(rect, self._asked[0], lengths, strict=True)
+        return all(abs(new - old) <= STEADY * length for new, old, length in ends)
 
     def _set_range(self, rect: Rect, equal: bool) -> None:
         if self.leader is None and (rect, equal) != self._asked:

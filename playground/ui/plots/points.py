@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from playground.engine.base import Array
-from playground.figure.colors import SHAPES, SLOTS
+from playground.figure.colors import SHAPES, SLOTS, class_color, class_shape
 from playground.figure.marks import Points
 from playground.ui.plots.surface import Paint, Surface, as_qt, groups
 from playground.ui.plots.symbols import Symbol, dress, sprite
@@ -20,9 +20,32 @@ LAYERS = 6  # a crowd's symbols take turns, so that the last class does not bury
 SHAPE_OF_SLOT = np.arange(SLOTS) % len(SHAPES)
 
 
+def _by_class(mark: Points, seen: Array) -> list[tuple[str, str, Array]] | None:
+    """Each class's color, shape and points, if they differ in nothing else and are few."""
+    color, shape = mark.color, mark.shape
+    if len(seen) > CROWD or not all(map(np.isscalar, (mark.size, mark.alpha, mark.hollow))):
+        return None
+    if not (mark.alpha > 0 and 0 < mark.size < np.inf and seen.any()):
+        return None
+    if isinstance(color, str) and isinstance(shape, str):
+        return [(color, shape, seen.nonzero()[0])]
+    if color is not shape or not isinstance(color, np.ndarray):
+        return None
+    return [
+        (class_color(slot), class_shape(slot), (seen & (color == slot)).nonzero()[0])
+        for slot in sorted(set(color[seen].tolist()))
+    ]
+
+
 def _batches(mark: Points, surface: Surface, seen: Array) -> Batches:
     """Larger symbols come first, so that they cannot hide smaller ones."""
-    paper, outlined = surface.color("paper").rgba(), surface.theme.name == "print"
+    paper, outlined = surface.packed("paper"), surface.theme.name == "print"
+    if (by_class := _by_class(mark, seen)) is not None:
+        size, empty = min(max(int(2 * mark.size), 1), 255) / 2, bool(mark.hollow)
+        return [
+            (Symbol(shape, size, surface.packed(role, mark.alpha), paper, empty, outlined), rows)
+            for role, shape, rows in by_class
+        ]
     # What all the points share stays one value, so that only what differs is sorted by.
     uniform = isinstance(mark.color, str) and not np.ndim(mark.alpha)
     colors = surface.rgba(mark.color, mark.alpha, 1 if uniform else len(seen))

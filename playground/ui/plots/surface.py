@@ -38,12 +38,15 @@ class Surface:
     draft: bool = False  # a frame of a gesture, which the next will soon replace
 
     def color(self, role: str, alpha: float = 1.0) -> QColor:
-        return QColor.fromRgba(_role_rgba(self.theme, role, float(alpha)))
+        return QColor.fromRgba(self.packed(role, alpha))
+
+    def packed(self, role: str, alpha: Any = 1.0) -> int:
+        return _role_rgba(self.theme, role, float(alpha))
 
     def rgba(self, color: Color, alpha: float | Array, count: int) -> Array:
         """One packed color for each element. Mixed colors are rounded, so that many are shared."""
         if isinstance(color, str) and not isinstance(alpha, np.ndarray):
-            return np.full(count, _role_rgba(self.theme, color, float(alpha)))
+            return np.full(count, self.packed(color, alpha))
         if isinstance(color, np.ndarray) and not isinstance(alpha, np.ndarray):
             table = _slot_rgba(self.theme, float(alpha))
             return np.broadcast_to(table.take(np.where(color < 0, SLOTS, color % SLOTS)), count)

@@ -167,7 +167,7 @@ class SettingsCard(Card):
         self.box.addWidget(self.form)
         self.box.addStretch(1)
         controller.document_changed.connect(self._sync)
-        controller.figure_changed.connect(self._show_automatic)
+        controller.words_changed.connect(self._show_automatic)
         controller.catalog_changed.connect(self._outdate)
         self._sync()
 

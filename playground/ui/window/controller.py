@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from playground.data.dataset import Dataset
 from playground.demos.spec import owner_of
@@ -29,12 +29,14 @@ from playground.ui.window.worker_client import STOPPED, WorkerClient
 from playground.ui.window.worker_link import WorkerLink
 
 NO_ROWS = np.empty(0, dtype=int)
+WORDS_MS = 120  # new words lay the window out again, and nobody reads at a drag's frame rate
 
 
 class Controller(QObject):
     document_changed = Signal()
     view_changed = Signal()
     figure_changed = Signal()
+    words_changed = Signal()  # the same, but during a gesture only now and then
     panels_changed = Signal(list)  # their keys
     reports_changed = Signal()
     answer_changed = Signal()
@@ -64,6 +66,9 @@ class Controller(QObject):
         self._drawn_demo = ""  # the demo that `figure` is of
         self._resume_at: int | None = None
         self._framing = Framing(document.dataset)
+        self._words_due = QTimer(self, singleShot=True, interval=WORDS_MS)
+        self._words_due.timeout.connect(self.words_changed)
+        self.figure_changed.connect(self._pass_on_words)
         self.link = WorkerLink(self, setup)
         self.worker = WorkerClient(self.link)
         self.worker.figure_drawn.connect(self._figure_drawn)
@@ -300,7 +305,10 @@ class Controller(QObject):
         self.reports_changed.emit()
 
     def _panels_drawn(self, panels: dict[str, Panel]) -> None:
-        self.panels.update(panels)
+        for key, panel in panels.items():
+            # A view does not paint the very panel that it shows again.
+            if not (self.in_motion and same(self.panels.get(key), panel)):
+                self.panels[key] = panel
         self.panels_changed.emit(list(panels))
 
     def _figure_drawn(self, figure: Figure, revision: int) -> None:
@@ -324,6 +332,12 @@ class Controller(QObject):
             self.worker.ask_again()
         self.panels_changed.emit(list(figure.panels))
         self.figure_changed.emit()
+
+    def _pass_on_words(self) -> None:
+        if not self.undo.in_gesture:
+            self.words_changed.emit()
+        elif not self._words_due.isActive():
+            self._words_due.start()
 
     def _worker_replaced(self, retry: bool) -> None:
         if retry:

@@ -56,7 +56,7 @@ def point_canvas(data: Problem, view: Viewport, marks: list[Mark], stats: Stats 
 
 def point_size(data: Problem) -> float:
     """Smaller as they grow many."""
-    return float(np.clip(10 * (200 / max(1, len(data.xy))) ** 0.2, 3.5, 11).round(1))
+    return round(min(max(10 * (200 / max(1, len(data.xy))) ** 0.2, 3.5), 11.0), 1)
 
 
 def row_slots(data: Problem, rows: Rows) -> Array:

@@ -137,7 +137,9 @@ class Session:
             self._reply_panels({hand: drawing.panel(hand)})
         keys = [key for key in keys if key != hand]
         due = self._turns.due([key for key in keys if drawing.infos[key].live], cost)
-        self._send_panels(drawing, due)
+        # Drafts go together, to be painted in one pass. So many sharp panels would be a stall.
+        for batch in [due] if request.gesture and due else [[key] for key in due]:
+            self._send_panels(drawing, batch)
         if request.gesture:
             self._eager_panels(drawing)
             yield from self._tiles(drawing)
@@ -152,15 +154,13 @@ class Session:
         return None
 
     def _send_panels(self, drawing: Drawing, keys: list[str]) -> None:
-        """Together, so that the window paints them in one pass."""
         panels = {}
         for key in keys:
             began = perf_counter()
             panels[key] = drawing.panel(key)
             # What a sharp panel costs says nothing about its previews.
             self._turns.record(key, began if drawing.preview else perf_counter())
-        if panels:
-            self._reply_panels(panels)
+        self._reply_panels(panels)
 
     def _eager_panels(self, drawing: Drawing) -> None:
         for key in drawing.keys(slow=True):

@@ -200,4 +200,8 @@ def with_setting(spec: Spec, path: str, value: Any) -> Spec:
         value = with_setting(member, rest, value) if rest else value
         if index is not None:
             value = [value if i == index else m for i, m in enumerate(values_of(spec)[name])]
-    return checked(replace(spec, settings={**spec.settings, name: value}))
+    ended = {
+        each.name for each in all_settings(find_demo(spec.demo)).values() if each.until == name
+    }
+    kept = {other: given for other, given in spec.settings.items() if other not in ended}
+    return checked(replace(spec, settings={**kept, name: value}))

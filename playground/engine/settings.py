@@ -41,6 +41,7 @@ class Setting:
     listed: bool
     advanced: bool
     hidden: bool
+    until: str = ""
 
     def applies(self, values: Mapping[str, Any]) -> bool:
         return all(values.get(name) in allowed for name, allowed in self.when.items())
@@ -136,6 +137,7 @@ def setting(
     listed: bool = False,
     advanced: bool = False,
     hidden: bool = False,
+    until: str = "",
 ) -> T:
     """Declare a setting on a field of a `Settings` dataclass.
 
@@ -150,12 +152,13 @@ def setting(
     listed    Text whose choices depend on the data or a member, and come from the demo.
     advanced  Folded away in the form.
     hidden    Not in the form at all, because a handle or a button sets it.
+    until     It goes back to its default when the user gives this other setting a value.
     """
     by_type: dict[type, Kind] = {bool: "bool", int: "int", float: "float", str: "text"}
     kind = kind or ("choice" if choices else by_type[type(default)])
     declared = Setting(
         "", default, label, help, kind, min, max, log, slider, choices or {}, when or {},
-        none, resumes, listed, advanced, hidden,
+        none, resumes, listed, advanced, hidden, until,
     )  # fmt: skip
     return field(default=default, metadata={"setting": declared})
 

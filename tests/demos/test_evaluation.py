@@ -1,4 +1,5 @@
 from dataclasses import replace
+from math import comb
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from playground.document.files import dumps, loads
 from playground.document.state import View
 from playground.engine import (
     BiasVariance,
@@ -172,6 +174,20 @@ def test_overfitting_lowers_its_usual_degree_for_a_wide_table():
     assert np.array_equal(seen.scene.model.predict(rows), plane.predict(rows))
     assert mark(panels["against-setting"], "cursor").xy[0, 0] == 1
     assert np.isfinite(mark(panels["against-size"], "test").xy).all()
+
+
+@pytest.mark.parametrize(("demo", "usual"), [("overfitting", 9), ("bias-variance", 3)])
+def test_a_degree_that_was_chosen_is_never_lowered_even_if_it_is_the_usual_one(demo, usual):
+    rows = np.random.default_rng(1).normal(size=(90, 2))
+    table = points(rows, rows[:, 0] * rows[:, 1])
+
+    def fitted_terms(doc):
+        model = drawing(loads(dumps(doc, View()))[0]).scene.model.fitted
+        return len(model.basis.terms)
+
+    assert fitted_terms(document(demo, table)) == 5
+    assert fitted_terms(document(demo, table, model__loss="absolute")) == 5
+    assert fitted_terms(document(demo, table, model__degree=usual)) == comb(usual + 2, 2) - 1
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ from playground.engine.base import Array, Classifier, Task, as_rows
 from playground.engine.errors import InputError
 from playground.engine.evaluation.bias_variance import BiasVariance, Decomposition, World
 from playground.engine.evaluation.judging import outputs, values_along
+from playground.engine.evaluation.usual_degree import suited_model
 from playground.engine.work import Work, finish
 from playground.figure.colors import class_color
 from playground.figure.marks import Area, Lines, Mark, Points, band, curve
@@ -232,12 +233,12 @@ class BiasVarianceDemo(EvaluationDemo[BiasVariance, Decomposition]):
         known = _known(
             fit.seed, data.dataset.origin, data.train.X.tobytes(), data.train.y.tobytes()
         )
-        model = replace(scene.algorithm.model_for(data.train.X), **settings)
+        model = replace(suited_model(scene.algorithm.model, data.train.X), **settings)
         other = replace(scene.algorithm, model=model)
         if repr(other) not in known:
             parts = np.full(len(PARTS), np.nan)
             with suppress(InputError):
-                for step in other.steps(**fit.arguments(other), world=_world(fit), as_given=True):
+                for step in other.steps(**fit.arguments(other), world=_world(fit)):
                     parts = np.array([getattr(step, key) or 0.0 for key in PARTS])
                     yield
             known[repr(other)] = parts
@@ -249,7 +250,7 @@ class BiasVarianceDemo(EvaluationDemo[BiasVariance, Decomposition]):
         values = values_along(
             declared, 16 if declared.kind == "int" and not declared.log else COMPLEXITIES
         )
-        model = scene.algorithm.model_for(scene.data.train.X)
+        model = suited_model(scene.algorithm.model, scene.data.train.X)
         cursor = setting_cursor(declared, model, scene.model.fitted)
         for value in values:
             found.append((yield from self._parts_with(scene, **{declared.name: value})))

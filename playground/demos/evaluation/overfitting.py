@@ -38,6 +38,7 @@ from playground.engine.evaluation.judging import (
     varied_setting,
 )
 from playground.engine.evaluation.overfitting import Errors, Experiment, Overfitting, drifted
+from playground.engine.evaluation.usual_degree import suited_model
 from playground.engine.settings import Setting, setting
 from playground.engine.work import Work, finish
 from playground.figure.colors import SCORE_COLORS, Ramp
@@ -66,7 +67,7 @@ class OverfittingOptions(VaryOptions):
 
 
 def _experiment(scene: FitScene) -> Experiment:
-    data, model = scene.data, scene.algorithm.model_for(scene.data.train.X)
+    data, model = scene.data, suited_model(scene.algorithm.model, scene.data.train.X)
     trainer = Trainer(model, scene.fit.rng("fit"), data.categorical)
     X, y = data.train.X, data.train.y
     predictor = partial(at_threshold, scene)

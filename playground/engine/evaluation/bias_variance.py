@@ -30,7 +30,7 @@ from playground.engine.evaluation.usual_degree import degree_notes, suited_model
 from playground.engine.regression.least_squares import LeastSquares
 from playground.engine.settings import setting
 
-USUAL_MODEL = LeastSquares(degree=3)
+USUAL_MODEL = LeastSquares(degree=3, may_lower=True)
 MOST_PROBES = 400
 
 
@@ -79,10 +79,6 @@ class BiasVariance(Evaluation[Decomposition]):
         30, "Samples", "The number of training sets that are drawn.", min=2, max=500, log=True
     )
 
-    def model_for(self, X: Array) -> Algorithm[Any]:
-        """Its model. The usual one gets a lower degree where features multiply its terms."""
-        return suited_model(self.model, USUAL_MODEL, X)
-
     def fitting_cost(self, rows: int, features: int) -> Cost:
         return cost_of(self.model, rows, features).times(self.samples)
 
@@ -93,9 +89,7 @@ class BiasVariance(Evaluation[Decomposition]):
         rng: Rng | None = None,
         categorical: tuple[bool, ...] | None = None,
         world: World | None = None,
-        as_given: bool = False,
     ) -> Iterator[Decomposition]:
-        """With `as_given`, even the usual model keeps its degree."""
         X = training_rows(X, at_least=2, missing=self.takes_missing)
         classes = None
         check_cost(self, *X.shape)
@@ -108,7 +102,7 @@ class BiasVariance(Evaluation[Decomposition]):
         if classes is not None and world.noise is not None:
             classes = np.arange(world.truth.shape[1])
 
-        model = self.model if as_given else self.model_for(X)
+        model = suited_model(self.model, X)
         notes = degree_notes(self.model, model, X)
         fits: tuple[Any, ...] = ()
         mean = np.zeros_like(world.truth)

@@ -24,7 +24,7 @@ from playground.engine.regression.least_squares import LeastSquares
 from playground.engine.settings import setting
 from playground.engine.work import Work
 
-USUAL_MODEL = LeastSquares(degree=9)
+USUAL_MODEL = LeastSquares(degree=9, may_lower=True)
 
 
 class Errors(NamedTuple):
@@ -79,10 +79,6 @@ class Overfitting(Evaluation[Judged]):
         min=0, max=2,
     )  # fmt: skip
 
-    def model_for(self, X: Array) -> Algorithm[Any]:
-        """Its model. The usual one gets a lower degree where features multiply its terms."""
-        return suited_model(self.model, USUAL_MODEL, X)
-
     def steps(
         self,
         X: ArrayLike,
@@ -93,7 +89,7 @@ class Overfitting(Evaluation[Judged]):
         X = training_rows(X, at_least=2, missing=self.takes_missing)
         if self.task is Task.CLASSIFY:
             training_classes(y, len(X))
-        model = self.model_for(X)
+        model = suited_model(self.model, X)
         fitted = Trainer(model, seeded(rng), categorical).fit(X, np.asarray(y))
         notes = tuple(getattr(fitted, "notes", ()))
         yield Judged(fitted=fitted, notes=notes + degree_notes(self.model, model, X))

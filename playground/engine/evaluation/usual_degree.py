@@ -13,22 +13,25 @@ from playground.engine.regression.least_squares import LeastSquares
 ROWS_PER_TERM = 10
 
 
-def suited_model(model: Algorithm[Any], usual: LeastSquares, X: Array) -> Algorithm[Any]:
-    """The model, or if it is the usual one, that with as high a degree as these rows can bear."""
-    rows, features = X.shape
-    if model != usual or features == 1:
+def suited_model(model: Algorithm[Any], X: Array) -> Algorithm[Any]:
+    """The model, or if it `may_lower` its degree, with as high a one as these rows can bear."""
+    if not (isinstance(model, LeastSquares) and model.may_lower):
         return model
-    for degree in range(usual.degree, 1, -1):
+    model = replace(model, may_lower=False)
+    rows, features = X.shape
+    if features == 1 or model.basis != "polynomial":
+        return model
+    for degree in range(model.degree, 1, -1):
         if ROWS_PER_TERM * comb(features + degree, degree) <= rows:
             with suppress(InputError):
                 Polynomial.of(X, degree, normalized=True)
-                return replace(usual, degree=degree)
-    return replace(usual, degree=1)
+                return replace(model, degree=degree)
+    return replace(model, degree=min(model.degree, 1))
 
 
 def degree_notes(given: Any, fitted: Any, X: Array) -> tuple[str, ...]:
     """What to say if `suited_model` lowered the degree."""
-    if fitted == given:
+    if not isinstance(given, LeastSquares) or fitted.degree == given.degree:
         return ()
     return (
         f"Degree {given.degree} makes too many terms of {X.shape[1]:,} features for "

@@ -106,6 +106,12 @@ class _Problem(Algorithm[LeastSquaresModel]):
     degree: int = setting(
         1, "Degree", "The highest power of x.", min=0, max=15, when={"basis": ("polynomial",)}
     )
+    may_lower: bool = setting(
+        False, "May lower the degree",
+        "As the model of overfitting or bias-variance, it takes a lower degree if several "
+        "features make too many terms. Choosing a degree turns this off.",
+        when={"basis": ("polynomial",)}, hidden=True, until="degree",
+    )  # fmt: skip
     bumps: int = setting(
         6, "Bumps", "How many Gaussian basis functions are spread along each feature.",
         min=1, max=30, when={"basis": ("bumps",)},

@@ -1,5 +1,6 @@
 """DBSCAN: clusters that spread from core point to core point, and the noise that is left."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from playground.demos.core.kinds.canvas import NOWHERE, data_points, point_size
 from playground.demos.core.kinds.cluster_colors import cluster_slots
 from playground.demos.core.kinds.clusterer import cluster_name
 from playground.demos.core.layers import Depth, layer
+from playground.demos.core.scene import Fit, Fitted
 from playground.engine.base import Array
 from playground.engine.clustering.dbscan import DBSCAN, DBSCANModel
 from playground.figure.edits import DragSettings
@@ -75,6 +77,18 @@ class DBSCANDemo(ClusteringDemo[DBSCAN, DBSCANModel]):
             "MinPts",
         ),
     )
+
+    def preview(
+        self,
+        fit: Fit[DBSCAN],
+        newest: Fitted[DBSCAN, DBSCANModel],
+        exact: Fitted[DBSCAN, DBSCANModel] | None,
+    ) -> Callable[[], Iterator[DBSCANModel]] | None:
+        """An automatic ε holds still while a point is dragged."""
+        if fit.algorithm.eps is not None or fit.algorithm != newest.fit.algorithm:
+            return None
+        held = replace(fit.algorithm, eps=newest.model.eps)
+        return lambda: iter([held.fit(fit.data.train.X)])
 
     @layer("regions", Depth.FIELD)
     def regions(self, scene: DBSCANScene) -> list[Mark]:

@@ -24,6 +24,7 @@ from playground.engine.base import (
     spread,
     training_rows,
 )
+from playground.engine.clustering.dbscan_radius import automatic_radius
 from playground.engine.distances import in_blocks, squared_distances
 from playground.engine.fast.nearest_rows import MOST_TREE_FEATURES, nearest_rows, query_tree
 from playground.engine.settings import setting
@@ -60,20 +61,14 @@ class DBSCANModel(Model):
         return KDTree(self.X[cores]), np.append(self.labels[cores].astype(int), -1)
 
 
-def knee(values: Array) -> float:
-    """Of the sorted values, the one farthest below the line from the first to the last."""
-    rising = np.sort(values)
-    below = np.linspace(rising[0], rising[-1], len(rising)) - rising
-    return float(rising[below.argmax()] if below.max() > 1e-6 * rising[-1] else rising[-1])
-
-
 @dataclass(frozen=True, kw_only=True)
 class DBSCAN(Algorithm[DBSCANModel]):
     """One step starts a cluster, or grows it by one ring of neighbors."""
 
     eps: float | None = setting(
         None, "Radius ε",
-        "The radius of a neighborhood. Auto is 1.5 times the knee of the k-distance plot.",
+        "The radius of a neighborhood. Auto is 1.5 times the knee of the k-distance plot, or "
+        "less if that keeps large groups apart.",
         kind="float", min=1e-12, max=1e12, log=True, slider=(0.02, 5), none="auto",
     )  # fmt: skip
     min_points: int = setting(
@@ -89,9 +84,7 @@ class DBSCAN(Algorithm[DBSCANModel]):
 
         X = training_rows(X)
         k_distances = query_tree(KDTree(X, balanced_tree=False), X, self.min_points)[0][:, -1]
-        # Right at the knee, chance gaps still cut clusters into pieces.
-        suggested = 1.5 * knee(k_distances) if len(X) >= self.min_points else 0.0
-        eps = self.eps or suggested or spread(X) / 10
+        eps = self.eps or automatic_radius(X, k_distances, self.min_points) or spread(X) / 10
         labels = np.full(len(X), -1, dtype=np.int16)
         model = DBSCANModel(
             X=X, eps=eps, reach=eps * (1 + 1e-9) + 1e-15 * float(np.abs(X).max()),

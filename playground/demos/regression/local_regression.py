@@ -1,6 +1,6 @@
 """Local regression: a query with its weights and local polynomial, and the bias at the edges."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,11 +15,12 @@ from playground.demos.core.kinds.kind import point_table
 from playground.demos.core.kinds.regressor import fitted_curve
 from playground.demos.core.layers import Depth, layer
 from playground.demos.core.memos import per_step
-from playground.demos.core.scene import Scene
+from playground.demos.core.scene import Fit, Fitted, Scene
 from playground.demos.shared.pulls import with_spokes
 from playground.demos.shared.unit_words import unit_words
 from playground.engine.base import Array
 from playground.engine.errors import InputError
+from playground.engine.previews.local_regression import InterpolatedModel
 from playground.engine.regression.local_regression import (
     SHAPES,
     LocalFits,
@@ -130,6 +131,14 @@ class LocalRegressionDemo(Demo[LocalRegression, LocalModel]):
             "Nadaraya-Watson", "kernel smoother", "local polynomial", "boundary bias",
         ),
     )  # fmt: skip
+
+    def preview(
+        self,
+        fit: Fit[LocalRegression],
+        newest: Fitted[LocalRegression, LocalModel],
+        exact: Fitted[LocalRegression, LocalModel] | None,
+    ) -> Callable[[], Iterator[LocalModel]]:
+        return lambda: (InterpolatedModel(**vars(model)) for model in self.steps(fit))
 
     def working(self, scene: LocalScene) -> Working:
         x = _query_x(scene)

@@ -26,6 +26,7 @@ from playground.engine.settings import Settings, setting
 INTERCEPT_SIGMA = 100.0  # the broad prior on the score at the points' mean
 AUTO_SIGMA = 7.0  # how far the automatic prior expects all the terms together to move the score
 MOST_WEIGHTS = 1000
+SMALL_CHANCE = 1e-6  # a smaller probability loses digits, and is worked out in logarithms
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -144,13 +145,14 @@ class Posterior:
         """ln `predictive`, which still tells rows apart where that has rounded to 0 or 1."""
         from scipy.special import log_softmax, logsumexp
 
-        design = self.design(X)
-        parts = []
-        for part in in_blocks(len(design), len(weights) * self.loss.shape[0], 30_000):
-            z = self.logits(design[part], weights)
+        design, chances = self.design(X), self.predictive(X, weights)
+        found = np.log(np.maximum(chances, SMALL_CHANCE))
+        sure = np.flatnonzero(chances.min(axis=1) < SMALL_CHANCE)
+        for part in in_blocks(len(sure), len(weights) * self.loss.shape[0], 30_000):
+            z = self.logits(design[sure[part]], weights)
             logs = -softplus(np.concatenate([z, -z])) if len(z) == 1 else log_softmax(z, axis=0)
-            parts.append(logsumexp(logs, axis=1).T - np.log(len(weights)))
-        return np.concatenate(parts)
+            found[sure[part]] = logsumexp(logs, axis=1).T - np.log(len(weights))
+        return np.asarray(found)
 
 
 def gaussian_spread(precision: Array) -> Array:

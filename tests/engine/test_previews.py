@@ -1,4 +1,4 @@
-"""The previews of kernel PCA and t-SNE stay near the exact fit through a whole drag."""
+"""The previews of kernel PCA, t-SNE and local regression stay near the exact fit through a whole drag."""
 
 from itertools import islice
 
@@ -7,9 +7,11 @@ import pytest
 from sklearn.datasets import make_blobs, make_moons
 
 from playground.engine.previews.kernel_pca import can_refine, refined_components
+from playground.engine.previews.local_regression import InterpolatedModel
 from playground.engine.previews.tsne import remapped
 from playground.engine.projection.kernel_pca import KernelPCA
 from playground.engine.projection.tsne import TSNE, divergence_and_gradient
+from playground.engine.regression.local_regression import LocalRegression
 
 
 def drag(X, row, end, moves):
@@ -52,3 +54,11 @@ def test_a_point_that_is_dragged_to_another_cluster_joins_it_on_the_map():
     assert model.divergence == pytest.approx(divergence, rel=0.1)
     nearest = np.linalg.norm(model.embedding - model.embedding[moved], axis=1).argsort()[1:6]
     assert (cluster[nearest] == 1).all()
+
+
+@pytest.mark.parametrize("features", [1, 2])
+def test_interpolated_local_fits_are_close_to_the_exact_ones(features):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-3, 3, (600, features))
+    exact = LocalRegression().fit(X, np.sin(X[:, 0]) + rng.normal(0, 0.3, 600))
+    assert InterpolatedModel(**vars(exact)).predict(X) == pytest.approx(exact.predict(X), abs=0.005)

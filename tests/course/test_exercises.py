@@ -25,10 +25,11 @@ from playground.course.exercises.marking import line_ends, mark, mark_goal, read
 from playground.course.exercises.quantities import offered_questions
 from playground.course.exercises.shipped import shipped_exercise, shipped_exercises
 from playground.course.exercises.variants import variant
-from playground.course.exercises.wording import usual_text
+from playground.course.exercises.wording import usual_text, with_fixed_settings
 from playground.data import editing
 from playground.demos.catalog import DEMOS, FAMILIES, family_of
 from playground.document import changes
+from playground.document.query import with_typed_query
 from playground.document.state import View, same
 from playground.engine.errors import InputError
 from tests.support import document, points
@@ -231,7 +232,7 @@ def hyperplane(t):
 
 
 def momentum(t):
-    place, v, curvatures = np.array([t["p"], t["q"]]), 0, np.array([2, 4])
+    place, v, curvatures = np.array([t["p"], t["q"]]), 0, np.array([2, 2 * t["c"]])
     for _ in range(2):
         v = 0.5 * v + curvatures * place
         place = place - 0.1 * v
@@ -336,6 +337,34 @@ def test_a_lesson_keeps_its_exercise_and_a_students_copy_holds_no_answer():
 def test_no_figure_leaves_out_a_feature_of_its_table():
     assert statement.data_figure(drawn("forward-selection-step").document) is None
     assert statement.data_figure(drawn("least-squares-line").document) is not None
+
+
+def nearest_distance_exercise(text=None):
+    table = points([1, 2, 4, 5, 7, 8, 10], [2.0, 5, 4, 8, 7, 11, 9])
+    doc = with_typed_query(document("knn-regression", table, k=2), "4.4")
+    offered = offered_questions(DirectReporter()(doc, None, True))
+    question = next(q for name, q, _ in offered if name.startswith("d1"))
+    assert "point 3" in question.text
+    question = replace(question, text=text or question.text)
+    return own_exercise(document=doc, questions=(question,), varies=True)
+
+
+@pytest.mark.parametrize("text", [None, "How far is point 3 from the query?"])
+def test_a_variant_s_key_is_that_of_the_point_that_its_question_names(text):
+    exercise, named = nearest_distance_exercise(text), set()
+    for (each,) in draw_sheets([exercise], 20, 5, DirectReporter(), lambda *_: None):
+        sheet = statement.as_plain(each, answers=True)
+        (asked,) = sheet["questions"]
+        named.add(row := int(re.search(r"point (\d)", asked["text"])[1]))
+        assert asked["answer"] == pytest.approx(abs(sheet["data"]["rows"][row - 1][1] - 4.4))
+    assert named == {3} if text else len(named) > 1
+
+
+def test_an_automatic_setting_is_given_as_its_value():
+    doc = document("local-regression", points([1, 2, 4, 5, 7, 8, 10, 11], np.arange(8.0)))
+    fixed = with_fixed_settings(doc, DirectReporter()(doc, None)["automatic"])
+    text = usual_text(fixed, None)
+    assert "Span: 0.75" in text.replace("\\", "") and "auto" not in text
 
 
 def test_a_lecturers_exercise_starts_with_all_that_is_needed_to_solve_it():

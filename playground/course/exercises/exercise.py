@@ -10,6 +10,7 @@ from playground.document.state import Document
 from playground.engine.errors import InputError
 
 MOST_QUESTIONS, MOST_CONDITIONS, MOST_TITLE, MOST_TEXT, MOST_ADDED = 12, 12, 200, 4000, 20
+MOST_ENTRIES = 24  # numbers in one answer
 
 Form = Literal["number", "name", "points", "line", "goal"]
 

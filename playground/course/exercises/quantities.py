@@ -1,11 +1,13 @@
 """The quantities of a working that a lecturer can ask for, each as a ready question."""
 
 import math
+import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
-from playground.course.exercises.exercise import Question
-from playground.course.exercises.variants import MOST_ENTRIES
+from playground.course.exercises.exercise import MOST_ENTRIES, Question
 from playground.course.exercises.wording import column_question, line_question
 from playground.course.markup import escaped
 from playground.figure.panels import Report
@@ -36,7 +38,7 @@ def _quantities(part: str, working: dict[str, Any]) -> Iterator[tuple[str, str, 
     for title, table in working["tables"].items():
         for place, column in enumerate(table["columns"]):
             cells = [row[place] for row in table["rows"]]
-            name = f"the column “{column}” of the table “{title}”"
+            name = f"“{column}” in the table “{title}”"
             yield name, column_question(table, place), f"{part}[{title!r}][{column!r}]", "", cells
 
 
@@ -53,3 +55,29 @@ def offered_questions(report: Report) -> list[tuple[str, Question, Any]]:
                 )
                 found.append((name + where, question, value))
     return found[:MOST_OFFERED]
+
+
+def reworded(question: Question, before: Report, after: Report) -> Question | None:
+    """The question about other points, since its words may name rows: "the distance to point 4".
+
+    None if they lack its quantity, or if the lecturer's own words hold a name that has changed.
+    """
+    old, new = (
+        next((q for _, q, _ in offered_questions(report) if q.quantity == question.quantity), None)
+        for report in (before, after)
+    )
+    if old is None:
+        return question
+    if new is None:
+        return None
+    text = _renewed(question.text, old.text, new.text)
+    hint = _renewed(question.hint, old.hint, new.hint)
+    return None if text is None or hint is None else replace(question, text=text, hint=hint)
+
+
+def _renewed(own: str, old: str, new: str) -> str | None:
+    if old and old in own:
+        return own.replace(old, new)
+    own_words, old_words, new_words = (re.findall(r"\w+", text) for text in (own, old, new))
+    changed = {word for word, other in zip_longest(old_words, new_words) if word != other}
+    return None if changed & set(own_words) else own

@@ -182,7 +182,7 @@ def as_plain(variant: Variant, answers: bool) -> dict[str, Any]:
         return text.strip()
 
     exercise, rows, questions = variant.exercise, data_table(variant.document), []
-    for index, question in enumerate(exercise.questions):
+    for index, question in enumerate(variant.questions):
         asked = {"text": filled(question.text), "form": question.form}
         asked |= {"instruction": instruction(variant, index), "hint": filled(question.hint)}
         measured = question.form in ("number", "line")

@@ -8,8 +8,9 @@ import numpy as np
 
 from playground.course.claims import Reporter
 from playground.course.conditions import Condition, fields_of
-from playground.course.exercises.exercise import Exercise, Question
+from playground.course.exercises.exercise import MOST_ENTRIES, Exercise, Question
 from playground.course.exercises.goals import attempted, broken_rule
+from playground.course.exercises.quantities import reworded
 from playground.course.exercises.recipe import MOST_COLUMNS, MOST_ROWS, as_typed
 from playground.data.dataset import Dataset
 from playground.data.streams import stream
@@ -21,7 +22,7 @@ from playground.figure.panels import Report
 
 MOST_DRAWS = 2000
 MOST_FITS = 400  # for one variant
-MOST_ATTEMPTS, MOST_ENTRIES = 40, 24
+MOST_ATTEMPTS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,7 @@ class Variant:
     document: Document
     values: dict[str, Any]  # those that the recipe drew
     answers: tuple[Any, ...]  # one for each question. A goal's is an attempt that reaches it
+    questions: tuple[Question, ...]  # the exercise's, in words that are true of this draw
 
     @property
     def fields(self) -> dict[str, str]:
@@ -146,6 +148,13 @@ def _checked(question: Question, value: Any) -> Any:
     raise InputError(f"“{question.quantity}” does not give an answer of the form {question.form}.")
 
 
+def _is_fair(
+    exercise: Exercise, document: Document, values: dict[str, Any], reporter: Reporter
+) -> bool:
+    conditions, step = exercise.conditions, exercise.step
+    return all(evaluate(each, document, values, step, reporter) is True for each in conditions)
+
+
 def _answers(
     exercise: Exercise, document: Document, values: dict[str, Any], reporter: Reporter
 ) -> tuple[Any, ...] | None:
@@ -154,8 +163,6 @@ def _answers(
     def value(text: str, step: int | None = exercise.step, of: Document = document) -> Any:
         return evaluate(text, of, values, step, reporter)
 
-    if not all(value(condition) is True for condition in exercise.conditions):
-        return None
     forms = {question.form for question in exercise.questions}
     if forms & {"points", "line"} and not has_figure(document):
         raise InputError("To point at anything, it needs a table that shows two numeric columns.")
@@ -173,6 +180,22 @@ def _answers(
         if not broken_rule(exercise, document, made) and value(goal, of=made) is True:
             return (attempt,)
     return None
+
+
+def _questions(
+    exercise: Exercise, document: Document, reporter: Reporter
+) -> tuple[Question, ...] | None:
+    """None if they cannot be asked of this draw."""
+    if exercise.document is None:
+        return exercise.questions
+    found = []
+    for question in exercise.questions:
+        step = exercise.step_of(question)
+        before, after = (reporter(each, step, True) for each in (exercise.document, document))
+        if not (before and after and (asked := reworded(question, before, after))):
+            return None
+        found.append(asked)
+    return tuple(found)
 
 
 def _limited(reporter: Reporter) -> Reporter:
@@ -201,9 +224,10 @@ def variant(exercise: Exercise, seed: int, reporter: Reporter) -> Variant:
 def _first_fair_draw(exercise: Exercise, seed: int, reporter: Reporter) -> Variant:
     rng, own = stream(seed, f"exercise {exercise.id}"), exercise.document
     if own is not None and not (exercise.varies and seed):
-        if (answers := _answers(exercise, own, {}, reporter)) is None:
+        answers = _is_fair(exercise, own, {}, reporter) and _answers(exercise, own, {}, reporter)
+        if not answers:
             raise InputError("On its own data a condition is false, or a quantity has no value.")
-        return Variant(exercise, seed, own, {}, answers)
+        return Variant(exercise, seed, own, {}, answers, exercise.questions)
     for _ in range(MOST_DRAWS):
         values: dict[str, Any] = {}
         if own is not None:
@@ -211,8 +235,10 @@ def _first_fair_draw(exercise: Exercise, seed: int, reporter: Reporter) -> Varia
         else:
             assert exercise.recipe is not None
             document, values = exercise.recipe.draw(rng)
-        if not _overlaps(document) and (answers := _answers(exercise, document, values, reporter)):
-            return Variant(exercise, seed, document, values, answers)
+        is_fair = not _overlaps(document) and _is_fair(exercise, document, values, reporter)
+        questions = _questions(exercise, document, reporter) if is_fair else None
+        if questions and (answers := _answers(exercise, document, values, reporter)):
+            return Variant(exercise, seed, document, values, answers, questions)
         if exercise.recipe and not exercise.recipe.is_random:
             raise InputError("Its recipe draws nothing, and the example fails its conditions.")
     raise InputError(f"None of {MOST_DRAWS:,} draws met its conditions.")

@@ -1,11 +1,12 @@
 """The words that an exercise starts with, when a lecturer makes it from a document."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from playground.course.markup import escaped
 from playground.demos.catalog import find_demo
-from playground.demos.spec import Spec, fit_values
+from playground.demos.spec import Spec, fit_values, with_setting
 from playground.document.state import Document
 from playground.engine.settings import Setting, settings_of
 
@@ -31,10 +32,23 @@ def _settings(spec: Spec) -> Iterator[str]:
     values, usual = fit_values(spec), fit_values(Spec(spec.demo))
     for name, setting in settings_of(find_demo(spec.demo).algorithm).items():
         is_main = not (setting.advanced or setting.hidden)
-        if setting.applies(values) and (is_main or values[name] != usual[name]):
+        is_automatic = values[name] is None and setting.none == "auto"
+        if (
+            setting.applies(values)
+            and not is_automatic
+            and (is_main or values[name] != usual[name])
+        ):
             text = _value_text(setting, values[name])
             if 0 < len(text) <= LONGEST_VALUE:
                 yield f"{setting.label}: {text}"
+
+
+def with_fixed_settings(document: Document, automatic: dict[str, float]) -> Document:
+    """A student cannot work out an automatic setting, so it is set to its value, and then given."""
+    spec = document.spec
+    for name in automatic.keys() & fit_values(spec).keys():
+        spec = with_setting(spec, name, automatic[name])
+    return replace(document, specs=tuple(spec if s is document.spec else s for s in document.specs))
 
 
 def usual_text(document: Document, step: int | None) -> str:

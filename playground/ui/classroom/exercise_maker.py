@@ -20,7 +20,7 @@ from playground.course.exercises.exercise import MOST_TITLE, Exercise, Question
 from playground.course.exercises.marking import read_numbers
 from playground.course.exercises.quantities import offered_questions
 from playground.course.exercises.variants import can_vary, variant
-from playground.course.exercises.wording import usual_text
+from playground.course.exercises.wording import usual_text, with_fixed_settings
 from playground.document.state import Document
 from playground.engine.errors import InputError
 from playground.figure.panels import Report
@@ -40,7 +40,7 @@ class ExerciseMaker(QDialog):
         super().__init__(window)
         self.setWindowTitle("Make an exercise")
         self._waiter = waiter
-        self._document = document
+        self._document = document = with_fixed_settings(document, report["automatic"])
         self._step = step
         self._offered = offered_questions(report)
         self.made: Exercise | None = None
@@ -75,7 +75,7 @@ class ExerciseMaker(QDialog):
         table.verticalHeader().hide()
         table.setTabKeyNavigation(False)
         table.horizontalHeader().setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
-        table.setColumnWidth(NAME, 170)
+        table.setColumnWidth(NAME, 240)
         table.setColumnWidth(TOLERANCE, 80)
         for row, (name, question, value) in enumerate(self._offered):
             shown = value_text(value, 4)

@@ -39,7 +39,7 @@ def rich(text: str, variant: Variant, name: str = "words") -> RichLabel:
 class QuestionBox(QWidget):
     def __init__(self, variant: Variant, index: int, check: Callable[[], object]) -> None:
         super().__init__()
-        self.question = question = variant.exercise.questions[index]
+        self.question = question = variant.questions[index]
         letter = chr(ord("a") + index)
         several = question.form == "number" and np.size(variant.answers[index]) > 1
         prompt = PROMPTS.get("numbers" if several else question.form, "")

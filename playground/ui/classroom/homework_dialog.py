@@ -70,6 +70,7 @@ class HomeworkDialog(QDialog):
             item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
             self.exercises.addItem(item)
         self._sync()
+        self._save.setDefault(True)
 
     def _sync(self) -> None:
         self._save.setEnabled(bool(self.chosen))

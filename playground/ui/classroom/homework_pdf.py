@@ -47,7 +47,7 @@ def write_exercise(pages: Sheets, place: int, drawn: Variant, answers: bool) -> 
         plot = replace(plot, marks=[*plot.marks, *statement.answer_marks(drawn)])
     figure = figure_page(drawn, plot) if plot else None
     parts = []
-    for index, question in enumerate(exercise.questions):
+    for index, question in enumerate(drawn.questions):
         text = f"**{part_label(place, index)}.** {question.text.strip()} *({{_how}})*"
         answer = statement.answer_text(question, drawn.answers[index]) if answers else ""
         asked = words(text, _how=statement.instruction(drawn, index))

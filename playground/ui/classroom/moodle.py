@@ -114,7 +114,7 @@ def _add_question(quiz: Element, drawn: Variant, number: int) -> None:
         page, figure = figure_page(drawn, plot)
         html += f'<p><img src="@@PLUGINFILE@@/{FIGURE}" alt="A plot of the points" '
         html += f'width="{page.size[0]}" height="{page.size[1]}"></p>'
-    for index, asked in enumerate(exercise.questions):
+    for index, asked in enumerate(drawn.questions):
         html += _html(asked.text, drawn.fields)
         html += f"<p>{_fields(drawn, index)} ({_text(statement.instruction(drawn, index))})</p>"
     question = SubElement(quiz, "question", type="cloze")
@@ -123,7 +123,7 @@ def _add_question(quiz: Element, drawn: Variant, number: int) -> None:
     if plot:
         file = SubElement(text, "file", name=FIGURE, path="/", encoding="base64")
         file.text = b64encode(page.png(figure)).decode()
-    hints = "".join(_html(asked.hint, drawn.fields) for asked in exercise.questions if asked.hint)
+    hints = "".join(_html(asked.hint, drawn.fields) for asked in drawn.questions if asked.hint)
     if hints:
         _add_text(question, "hint", hints, format="html")
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from PIL import ImageQt
 from PySide6.QtCore import QEvent
 
 from playground.figure.frame import ranges
@@ -145,3 +146,19 @@ def test_a_panel_is_renewed_in_a_drag_only_if_it_has_changed(user):
         shown.add(cells)
     user.release(start)
     assert len(shown) > 1
+
+
+def test_a_panel_that_cannot_follow_a_drag_is_faded_until_it_is_drawn_again(user):
+    def darkest(key):
+        return ImageQt.fromqpixmap(user.view(key).viewport().grab()).convert("L").getextrema()[0]
+
+    user.open("kmeans", panels=("cost", "silhouette"))
+    before = darkest("cost"), darkest("silhouette")
+    user.press(user.on("train"))
+    user.move(user.at(0, 0))
+    wait(lambda: user.figure.preview)
+    during = darkest("cost"), darkest("silhouette")
+    user.release(user.at(0, 0))
+    user.settle()
+    assert during[0] > before[0] + 80 and during[1] == pytest.approx(before[1], abs=10)
+    assert (darkest("cost"), darkest("silhouette")) == pytest.approx(before, abs=10)

@@ -64,6 +64,7 @@ class PanelView(PlotView):
 
     def __init__(self, controller: Controller, tools: Tools) -> None:
         super().__init__()
+        self._faded = False
         self.key = ""
         self.controller, self._tools = controller, tools
         self._drag: tuple[Drag, Callable[[float, float], Array], list[Array]] | None = None
@@ -185,7 +186,14 @@ class PanelView(PlotView):
             if not self._panning:
                 self._zoom_ends.start()
 
+    def set_faded(self, faded: bool) -> None:
+        if faded != self._faded:
+            self._faded = faded
+            self.redraw()
+
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
+        if self._faded:
+            painter.fillRect(rect, self.surface.color("paper", 0.6))
         self.key_cursor.paint(painter)
         if self.key == CANVAS and len(self.controller.document.specs) > 1:
             # The tile being edited is marked on the screen only.

@@ -104,11 +104,22 @@ class Stage(Card):
 
     def _panels_drawn(self, keys: list[str]) -> None:
         self._refresh(keys)
+        self._fade_outdated(keys)
         if keys == [CANVAS]:  # the answer to the hand does not wait for its turn
             self.canvas.paint_now(marks_only=self.controller.in_motion)
         if self.controller.settled:
             for view in self.views.values():
                 view.describe()
+
+    def _fade_outdated(self, drawn: list[str]) -> None:
+        """A panel that cannot follow a gesture's fits is faded until it is drawn again."""
+        controller = self.controller
+        for key, view in self.views.items():
+            info = self.arrangement.panels.get(key)
+            if info is None or key in drawn or controller.settled:
+                view.set_faded(False)
+            elif CANVAS in drawn and controller.undo.in_gesture and key != controller.hand:
+                view.set_faded(not info.eager and (info.slow or not info.live))
 
     def zoom_by(self, factor: float) -> None:
         self.canvas.zoom_by(factor)

@@ -60,7 +60,7 @@ class Controller(QObject):
         self.concealed: Callable[[Panel], Panel] | None = None  # while a slide's question is open
         self.revision, self.drawn_revision = 0, -1
         self._sizes: dict[str, Size] = {}
-        self._scale, self._hand = 1.0, ""
+        self._scale, self.hand = 1.0, ""
         self._moving = False  # the view is being dragged or played
         self._pinned: int | None = None  # the step shown while a handle intervenes
         self._drawn_demo = ""  # the demo that `figure` is of
@@ -151,13 +151,13 @@ class Controller(QObject):
 
     def begin(self, hand: str = "") -> None:
         """`hand` is the key of the panel in which a handle is held, which then keeps up."""
-        self._resume_at, self._hand = None, hand
+        self._resume_at, self.hand = None, hand
         self.undo.begin()
 
     def end(self) -> None:
         if self.undo.in_gesture:
             self.undo.end()
-            self._pinned, self._hand = None, ""
+            self._pinned, self.hand = None, ""
             self._keep_points_in_view(may_shrink=False)
             self._request()
             self.document_changed.emit()
@@ -171,7 +171,7 @@ class Controller(QObject):
 
     def load(self, document: Document | Undo, view: View) -> None:
         self.undo, self.view = document if isinstance(document, Undo) else Undo(document), view
-        self._pinned, self._hand, self._moving, self.steps = None, "", False, 0
+        self._pinned, self.hand, self._moving, self.steps = None, "", False, 0
         self.stop_asking()
         self.panels, self.reports, self.revision = {}, (), self.revision + 1
         self.worker.ignore_pending()
@@ -279,7 +279,7 @@ class Controller(QObject):
             return
         step = self.view.step if self._pinned is None else self._pinned
         view_spec = ViewSpec(
-            self._sizes, step, self.view.window, self._scale, self._hand, self.wants_reports
+            self._sizes, step, self.view.window, self._scale, self.hand, self.wants_reports
         )
         if self.shows_working:
             view_spec = replace(view_spec, selected=tuple(self.selection.tolist()))

@@ -134,7 +134,7 @@ def parser(command: str | None) -> Parser:
     if command == "render":
         kinds = ".png .svg .pdf .gif .playground .py .csv"
         add("-o", "--output", required=True, metavar="OUT", help=kinds)
-        add("--panel", default="canvas", metavar="NAME", help="a panel, or all")
+        add("--panel", metavar="NAME", help="a panel, or all (default: the main picture)")
         add("--size", metavar="WxH", help="in pixels before scaling, or as 12x8cm or 5x3in")
         add("--width", metavar="W", help="such as 12cm, 4.5in or 900; the height follows")
         add("--dpi", type=float, metavar="N", help="the resolution (default for cm and in: 300)")

@@ -193,7 +193,7 @@ def run(arguments: Namespace) -> None:
 
 def _brief(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key} {_brief(item)}" for key, item in value.items())
+        return ", ".join(f"{key} {_brief(item)}" for key, item in value.items() if item is not None)
     if isinstance(value, list):
         more = [f"… {len(value):,} in all"] if len(value) > 12 else []
         return f"[{', '.join([*map(_brief, value[:12]), *more])}]"

@@ -96,6 +96,9 @@ def load(
         if arguments.demo is None and named is not None:
             data = with_target(data, arguments, None)
             document = demo_for_table(document, data)
+        elif named is not None and not _sets_task(document, arguments):
+            targeted = data if arguments.target is None else with_target(data, arguments, None)
+            document = changes.with_task_for(document, targeted)
         data = _prepared(data, document, arguments, fit_all, fresh=named is not None)
         data = _with_other_rows(data, whole, document, arguments, read)
     elif wrong := [name for name in TABLE_OPTIONS if getattr(arguments, name) not in (None, False)]:
@@ -119,6 +122,11 @@ def load(
         note(f"The saved query is left out, since it no longer fits. {error}")
         document = replace(document, query=())
     return document, view if arguments.step is None else replace(view, step=arguments.step)
+
+
+def _sets_task(document: Document, arguments: Namespace) -> bool:
+    switches = dict(document.demo.other_task)
+    return any(re.split(r"[.=]", each)[0].strip() in switches for each in arguments.set)
 
 
 def _start(arguments: Namespace) -> tuple[Document, View, str | None]:

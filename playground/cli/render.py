@@ -16,6 +16,7 @@ from playground.document.embedding import embeds_by_default
 from playground.document.frame_files import FrameFiles
 from playground.document.state import Document, View
 from playground.engine.errors import InputError, unknown
+from playground.figure.panels import CANVAS
 from playground.runner.drawing import Drawing, ViewSpec
 from playground.runner.frames import Frame, sweep_frames, timeline_frames
 from playground.runner.grids import CURRENT, DATA, DEMO, STEP, TileGrid, make_grid, split_values
@@ -45,7 +46,7 @@ def render(arguments: Namespace) -> None:
         _draw(arguments, picture_order(arguments, suffix, document, view, run), run)
     else:
         write_text(output, drawing, view)
-    for sentence in drawing.notes():
+    for sentence in filter(None, [*drawing.notes(), drawing.advice()]):
         note(sentence)
 
 
@@ -79,7 +80,9 @@ def load_run(arguments: Namespace, fit_all: bool, given: Input | None = None) ->
     document, view = load(arguments, fit_all, given=given)
     run = checked_run(document, arguments.step)
     if options := style_options(arguments):
-        run.document = with_style_options(document, arguments.panel, view, run, **options)
+        run.document = with_style_options(
+            document, _panel(arguments, document), view, run, **options
+        )
     return run, view
 
 
@@ -115,8 +118,16 @@ def load_grid(arguments: Namespace, given: Input | None = None) -> tuple[Documen
             model.demo if isinstance(model, Spec) else model.partition(":")[0].strip()
             for model in dict(asked).get(DEMO, [])
         ]
-        document = with_style_options(document, arguments.panel, view, beside=ids, **options)
+        document = with_style_options(
+            document, _panel(arguments, document), view, beside=ids, **options
+        )
     return document, view, make_grid(document, asked, view.step, load_data)
+
+
+def _panel(arguments: Namespace, document: Document) -> str:
+    """By default, what the window's Export offers first."""
+    is_single = len(document.specs) == 1 and not (arguments.grid or arguments.filmstrip)
+    return str(arguments.panel or (document.demo.exports if is_single else CANVAS))
 
 
 def picture_order(
@@ -129,7 +140,7 @@ def picture_order(
     grid = content if isinstance(content, TileGrid) else None
     shown = grid.tiles[0].document if grid else document
     return PictureOrder(
-        document, view, suffix, arguments.panel,
+        document, view, suffix, _panel(arguments, document),
         Sizing(width, height, arguments.scale, arguments.dpi, arguments.type_size),
         arguments.theme, arguments.transparent,
         embedded=embeds_by_default(shown) if arguments.embed is None else arguments.embed,

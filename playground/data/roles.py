@@ -49,11 +49,15 @@ def fitted_features(data: Dataset, task: Task) -> tuple[str, ...]:
     return tuple(name for name in names if not (predicts_target and name == data.target))
 
 
-def for_task(data: Dataset, task: Task) -> Dataset:
-    """The table with its target typed and its shown columns chosen for this task."""
+def for_task(data: Dataset, task: Task, finds_labels: bool = True) -> Dataset:
+    """The table with its target typed and its shown columns chosen for this task.
+
+    With `finds_labels`, a task that predicts nothing takes a target of a few codes as classes.
+    """
     if task in SUPERVISED and data.target is None:
         raise InputError("This demo predicts a column, and the table has no target. Choose one.")
-    if data.target:
+    types_target = finds_labels or task in SUPERVISED
+    if data.target and types_target:
         data.check_readable([data.target])
         data = _with_typed_target(data, data.target, task)
     usable = usable_features(data) if data.features is None else fitted_features(data, task)
@@ -73,7 +77,7 @@ def for_task(data: Dataset, task: Task) -> Dataset:
         shown = (features[0], data.target)
     data.check_readable((*shown, *(data.features or ())))
     data = replace(data, shown=shown)
-    if data.target and task not in SUPERVISED:  # once off the canvas, it may serve as labels
+    if data.target and finds_labels and task not in SUPERVISED:  # it may have left the canvas
         return _with_typed_target(data, data.target, task)
     return data
 
@@ -109,6 +113,16 @@ def _with_typed_target(data: Dataset, name: str, task: Task) -> Dataset:
     if task is Task.CLASSIFY or may_be_labels:
         return data.with_column(replace(target.as_category(), type="category"))
     return data
+
+
+def is_graded(data: Dataset) -> bool:
+    """Whether the user's target, such as a rating from 1 to 5, serves as classes and as numbers."""
+    if data.target is None or data.origin.kind != "imported":
+        return False
+    numbers = data.column(data.target).as_number()
+    return bool(
+        numbers and numbers.whole and repeats(numbers) and 2 < numbers.distinct <= MAX_CLASSES
+    )
 
 
 def suits(data: Dataset, task: Task) -> bool:

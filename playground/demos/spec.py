@@ -31,10 +31,10 @@ class Spec:
 def view_settings(demo: AnyDemo) -> dict[str, Setting]:
     """The settings that change only the picture."""
     declared = settings_of(demo.options) | settings_of(KINDS[demo.task].options)
-    if demo.classifies_when:
-        switch, value = demo.classifies_when
+    if demo.task is Task.REGRESS and demo.other_task and not demo.lab:
+        when = {switch: (value,) for switch, value in demo.other_task}
         for name, option in settings_of(KINDS[Task.CLASSIFY].options).items():
-            declared.setdefault(name, replace(option, when={switch: (value,)}))
+            declared.setdefault(name, replace(option, when=when))
     return declared
 
 

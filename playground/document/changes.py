@@ -11,7 +11,7 @@ from playground.data.dataset import Dataset
 from playground.data.generators import generate
 from playground.data.input import Input, Origin
 from playground.data.recipe import Recipe
-from playground.data.roles import SUPERVISED, default_features, for_task
+from playground.data.roles import SUPERVISED, default_features, for_task, is_graded
 from playground.data.sources import load_builtin
 from playground.data.streams import stream
 from playground.demos.catalog import find_demo
@@ -32,6 +32,7 @@ from playground.document import comparing
 from playground.document.interventions import checked_move
 from playground.document.state import MAX_SEED, Document
 from playground.document.styling import layers_in, switch_layer, with_style
+from playground.document.switching import for_target
 from playground.engine.base import Array, Task
 from playground.engine.errors import InputError
 from playground.engine.settings import settings_of
@@ -92,11 +93,11 @@ def fits_all_columns(spec: Spec, data: Dataset) -> bool:
     return takes_all or canvas_is_table(spec, data)
 
 
-def ready_for(spec: Spec, data: Dataset) -> Dataset:
+def ready_for(spec: Spec, data: Dataset, finds_labels: bool = True) -> Dataset:
     """With its target typed, and its columns chosen where the user has chosen none."""
     if data.features is None and fits_all_columns(spec, data):
         data = replace(data, features=all_features(spec, data))
-    return for_task(data, build(spec).task)
+    return for_task(data, build(spec).task, finds_labels)
 
 
 def with_input(document: Document, data: Input) -> Document:
@@ -112,16 +113,24 @@ def with_input(document: Document, data: Input) -> Document:
     return replace(_without_interventions(document), input=data, colors=())
 
 
+def can_take(document: Document, data: Input) -> bool:
+    """As it is, or with a graded target read the other way."""
+    if document.task in SUPERVISED and isinstance(data, Dataset) and is_graded(data):
+        return True
+    return document.demo.suits(build(document.spec), data)
+
+
 def _suited(document: Document) -> Document:
     """The user's newest input that suits the demo, or else its example. The rest are shelved."""
-    current, algorithm = document.input, build(document.spec)
+    current = document.input
     own = [*([current] if current is not None and not current.origin.example else [])]
     own += document.shelved
     for data in own:
-        if not document.demo.suits(algorithm, data):
+        if not can_take(document, data):
             continue
         try:
-            ready = ready_for(document.spec, data) if isinstance(data, Dataset) else data
+            # A regression's target stays a number, so that the table can go back to it.
+            ready = ready_for(document.spec, data, False) if isinstance(data, Dataset) else data
         except InputError:
             continue
         others = tuple(each for each in own if each is not data)
@@ -151,8 +160,18 @@ def choose_demo(document: Document, demo_id: str) -> Document:
         document.spec.demo: replace(document.spec, interventions=()),
     }
     spec = remembered.pop(demo_id, checked(Spec(demo_id)))
+    if document.dataset is not None and is_own(document.dataset):
+        spec = for_target(spec, document.dataset)
     changed = _with_spec(replace(document, remembered=remembered), spec)
     return changed if len(changed.specs) > 1 else _current_positive(_suited(changed))
+
+
+def with_task_for(document: Document, table: Dataset) -> Document:
+    """Before this table comes in, a lone ensemble or evaluation switches to suit its target."""
+    spec = for_target(document.spec, table)
+    if spec is document.spec or len(document.specs) > 1:
+        return document
+    return _suited(_with_spec(document, spec))
 
 
 def show_example(document: Document) -> Document:

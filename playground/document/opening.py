@@ -1,18 +1,15 @@
 """What a file is: a document, a picture that carries one, a demo's own input, or a table."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from playground.data.dataset import Dataset
 from playground.data.input import Input
-from playground.data.questions import Undecided
 from playground.data.reading.text import read_bytes
-from playground.data.roles import for_task
-from playground.data.targets import repeats
 from playground.demos.catalog import DEMO_FOR_TASK, DEMOS
 from playground.document import changes, files
 from playground.document.embedding import PNG, extract
 from playground.document.state import Document, View
+from playground.document.switching import takes_table
 from playground.engine.base import Task
 from playground.engine.errors import InputError
 
@@ -59,16 +56,8 @@ def demo_for_table(document: Document, table: Dataset) -> Document:
 
     Only for a target that the user chose, or where they chose no demo that takes a table.
     """
-    target = table.column(table.target) if table.target else None
-    measured = target is not None and target.numeric and not repeats(target)
-    for task in (document.task, *DEMO_FOR_TASK):
-        if task is Task.OTHER or (task is Task.CLASSIFY and measured):
-            continue
-        try:
-            with suppress(Undecided):  # an open question is no reason to change the demo
-                for_task(table, task)
-        except InputError:
-            continue
-        same_task = task is document.task
-        return document if same_task else changes.choose_demo(document, DEMO_FOR_TASK[task])
-    return document
+    suited = changes.with_task_for(document, table)
+    if takes_table(suited.task, table):
+        return suited
+    task = next((task for task in DEMO_FOR_TASK if takes_table(task, table)), None)
+    return document if task is None else changes.choose_demo(document, DEMO_FOR_TASK[task])

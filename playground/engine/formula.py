@@ -36,7 +36,8 @@ def parse_formula(text: str, variables: tuple[str, ...] = ("x",)) -> Callable[..
     parser = _Parser(re.findall(rf"{_NUMBER}|[a-z]+|\S", text.replace("**", "^")), variables)
     curve = parser.sum()
     if parser.next:
-        raise InputError(f"The formula has an unexpected “{parser.next}”.")
+        names = " and ".join(variables)
+        raise InputError(f"The formula has an unexpected “{parser.next}”. Write it in {names}.")
 
     def evaluate(*values: Array) -> Array:
         with np.errstate(all="ignore"):

@@ -25,6 +25,7 @@ from playground.document.sharing import shareable
 from playground.document.state import Document, View
 from playground.engine.base import Algorithm, Array, Task
 from playground.runner.drawing import Drawing
+from playground.runner.report import plain
 
 THROUGH_THE_COMMAND = """\
 import json
@@ -46,6 +47,11 @@ with tempfile.TemporaryDirectory() as folder:
 predictions = result["predictions"]["train"]
 print(result["caption"])
 """
+WHAT_WAS_LEARNED = """\
+print(model)
+for name, value in vars(model).items():
+    if name.endswith("_") and not name.startswith(("_", "X")):
+        print(f"{name}: {value}")"""
 PACKAGES = {"numpy": "numpy", "scipy": "scipy", "sklearn": "scikit-learn"}  # by their module
 NEEDS_PLAYGROUND = """\
 It needs ML Playground. Run it with the Python that has it installed, which in a checkout is
@@ -91,12 +97,12 @@ def _needs(body: str) -> str:
 
 
 def _parts(demo: AnyDemo, scene: AnyScene, shared: Document) -> Iterator[str]:
-    problem, plain = (
+    problem, is_usual = (
         scene.fit.problem,
         scene.at_end and scene.options(ClassifierOptions).threshold is None,
     )
     predicts = problem is not None and demo.kind != "lab"
-    equivalent = demo.equivalent(scene) if plain and problem is not None else None
+    equivalent = demo.equivalent(scene) if is_usual and problem is not None else None
     imports = {"import numpy as np"}
     if equivalent and problem:
         lines = equivalent.code.strip().splitlines()
@@ -120,7 +126,17 @@ def _parts(demo: AnyDemo, scene: AnyScene, shared: Document) -> Iterator[str]:
     elif predicts:
         raise NotLiteral
     else:
-        yield "print(model)"
+        yield WHAT_WAS_LEARNED if equivalent else _results(demo, scene)
+
+
+def _results(demo: AnyDemo, scene: AnyScene) -> str:
+    """A lab prints those results of its report that its model holds."""
+    lines = [
+        f'print("{name}:", model.{name})'
+        for name, value in demo.report(scene).items()
+        if hasattr(scene.model, name) and plain(getattr(scene.model, name)) == plain(value)
+    ]
+    return "\n".join(lines) or "print(model)"
 
 
 def _engine_fit(demo: AnyDemo, scene: AnyScene, imports: set[str]) -> list[str]:

@@ -129,3 +129,11 @@ def test_new_rows_are_flagged_in_a_file(tmp_path):
     assert main(["render", "anomalies", str(known), "--predict", str(new), "-o", str(flags)]) == 0
     said = [line.split(",")[-1] for line in flags.read_text().splitlines()]
     assert said == ["prediction", "normal", "anomaly"]
+
+
+def test_a_note_explains_an_anomaly_on_the_normal_side_of_the_line():
+    rng = np.random.default_rng(0)
+    crowd, few = rng.normal(size=(40, 2)), rng.normal(9, 0.2, (10, 2))
+    found = result("anomalies", points([*crowd, *few]), method="knn")
+    assert all(found["model"]["flagged"][40:]) and "not of itself" in " ".join(found["notes"])
+    assert not result("anomalies", points([*crowd, few[0]]), method="knn")["notes"]

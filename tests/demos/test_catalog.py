@@ -233,7 +233,9 @@ def test_a_warm_start_and_a_preview_draw(demo):
     run = Run(moved, before=before)
     for _ in range(30):
         run.advance(0)
-    assert isinstance(moved.input, Dataset) and run.warm == run.fit.algorithm.takes_start
+    approximates = demo in ("dbscan", "local-regression")  # though they take no start
+    assert isinstance(moved.input, Dataset)
+    assert run.warm == (run.fit.algorithm.takes_start or approximates)
     sizes = {CANVAS: (400, 300)} | dict.fromkeys(doc.demo.panels(doc.task), (280, 200))
     seen = Drawing(run, moved, ViewSpec(sizes), preview=True, strict=True)
     assert seen.figure().caption

@@ -3,8 +3,10 @@ import pytest
 from sklearn.linear_model import LinearRegression
 from sklearn.preprocessing import PolynomialFeatures
 
+from playground.document.query import with_typed_query
 from playground.engine import InputError, LocalRegression
 from playground.runner.background import whole
+from playground.runner.report import report
 from tests.support import document, drawing, mark, result
 
 KERNELS = {
@@ -64,3 +66,8 @@ def test_the_query_and_the_bandwidth_can_be_dragged(user):
     assert wider["neighbors"] > moved["neighbors"]
     user.drag(user.on("query point"), user.at(2.9, 0))
     assert user.mark("shares", "shares").xy[:, 1].min() < 0
+
+
+def test_the_local_fit_is_shown_at_a_typed_query():
+    doc = with_typed_query(document("local-regression"), "1.25")
+    assert report(drawing(doc))["model"]["query"] == 1.25

@@ -1,4 +1,4 @@
-"""The previews of kernel PCA, t-SNE and local regression stay near the exact fit through a whole drag."""
+"""The previews of kernel PCA, t-SNE and local regression stay near the exact fit."""
 
 from itertools import islice
 

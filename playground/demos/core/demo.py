@@ -55,7 +55,7 @@ class Demo(Generic[A, M]):
     blocky: bool = False  # its regions are rectangles, to be drawn with square corners
     minds_scale: bool = True  # features of very different spreads call for standardizing
     takes_all_columns: bool = False  # of a wide table by default, and not just the two shown
-    classifies_when: tuple[str, str] | None = None  # a setting's value makes its regressor classify
+    other_task: tuple[tuple[str, str], ...] = ()  # settings that swap classifying and regressing
     warm_steps: int = 2  # a drag takes at least so many, of which the first is the old model
     omits: tuple[str, ...] = ()  # the layers of its kind that it does without
     moves: tuple[str, ...] = ()  # the names of the interventions that its handles make

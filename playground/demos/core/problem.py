@@ -206,7 +206,7 @@ class Problem:
     def to_model(self, xy: Array) -> Array:
         """Places on the canvas as the model's features.
 
-        The unshown ones are at their means, or at those of the row that was given to `through`.
+        The unshown ones are at their means or commonest levels, or as given to `through`.
         """
         X = self._usual_slice(xy)
         if self._through is None:
@@ -307,16 +307,25 @@ class Problem:
             if len(offered) > len(self.features):
                 notes.append(f"Fitted on {len(self.features)} of {len(offered):,} features.")
         if self.sliced:
-            where = (
-                " along two principal components"
-                if self.projected
-                else ", with unseen features at their means"
-            )
+            where = " along two principal components" if self.projected else self._slice_words
             notes.append(f"A slice{where}. Points are judged on their whole row.")
         shown = [] if self.projected else map(self.dataset.column, self.dataset.shown)
         if not all(column.numeric for column in shown):
             notes.append("Points are scattered within their category so that all can be seen.")
         return tuple(notes)
+
+    @property
+    def _slice_words(self) -> str:
+        unseen = [
+            (column, value)
+            for column, value in zip(self.columns, self._typical, strict=True)
+            if column.name not in self.dataset.shown
+        ]
+        levels = [f"{c.name} = {c.levels[int(at)]}" for c, at in unseen if c.levels]
+        if not levels:
+            return ", with unseen features at their means"
+        rest = ", with other unseen features at their means" * (len(levels) < len(unseen))
+        return f" at {listing(levels)}{rest}"
 
     @property
     def advice(self) -> str:

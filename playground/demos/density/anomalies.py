@@ -23,7 +23,7 @@ from playground.demos.density.anomalies_working import (
 from playground.demos.density.shading import shading
 from playground.demos.ensembles.grid import trees_grid
 from playground.demos.shared.density_grid import grid_spacing, is_plane
-from playground.engine.base import Array, Task
+from playground.engine.base import Array, Task, spread
 from playground.engine.density import anomalies
 from playground.engine.density.anomalies import METHODS, AnomalyDetection, Detector
 from playground.figure.contours import contour_lines
@@ -41,6 +41,10 @@ SCORE_NAMES = {
     "isolation": "isolation score",
 }
 SHORT_NAMES = ("Gaussian", "k-NN", "LOF", "Forest")
+NOT_ITS_OWN_NEIGHBOR = (
+    "A point is a neighbor of the places around it, but not of itself. "
+    "So an anomaly can lie on the normal side of the line."
+)
 PREVIEW_TREES = 25
 
 
@@ -184,6 +188,15 @@ class AnomaliesDemo(Demo[AnomalyDetection, Detector]):
 
     def query_working(self, scene: AnomalyScene, X: Array) -> Working:
         return row_working(scene, X)
+
+    def notes(self, scene: AnomalyScene) -> tuple[str, ...]:
+        model, threshold = scene.model, step_working(scene)["threshold"]
+        if scene.preview or not isinstance(model, anomalies.NeighborDetector):
+            return model.notes
+        beside = model.X[model.training_scores > threshold] + 1e-6 * spread(model.X)
+        if not len(beside) or model.predict(beside, threshold).all():
+            return model.notes
+        return (*model.notes, NOT_ITS_OWN_NEIGHBOR)
 
     def caption(self, scene: AnomalyScene) -> str:
         model, working = scene.model, step_working(scene)

@@ -159,6 +159,7 @@ class BaggingDemo(BagDemo):
     id = "bagging"
     title = "Bagging"
     algorithm = Bagging
+    other_task = (("model", "regression-tree"),)
     example = Example("moons:n=200,noise=0.3", test_fraction=0.25)
     first_panels = ("errors", "correlation")
     minds_scale = False
@@ -201,6 +202,7 @@ class RandomForestDemo(BagDemo):
     id = "random-forest"
     title = "Random forest"
     algorithm = RandomForest
+    other_task = (("predicts", "numbers"),)
     example = Example("moons:n=200,noise=0.3", test_fraction=0.25)
     first_panels = ("errors", "correlation", "importance")
     blocky = True

@@ -37,7 +37,7 @@ class GradientBoostingDemo(EnsembleDemo):
     id = "gradient-boosting"
     title = "Gradient boosting"
     algorithm = GradientBoosting
-    classifies_when = ("loss", "log-loss")
+    other_task = (("loss", "log-loss"),)
     example = Example("sine:n=80", test_fraction=0.25)
     first_panels = ("chase", "errors", "scores")
     blocky = True

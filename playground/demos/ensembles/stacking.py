@@ -62,6 +62,7 @@ class StackingDemo(UnlikeMembersDemo):
     id = "stacking"
     title = "Stacking"
     algorithm = Stacking
+    other_task = (("members", "least-squares,knn-regression"), ("meta", "least-squares"))
     example = Example("moons:n=240,noise=0.4", test_fraction=0.4)
     first_panels = ("members", "leak")
     beside = KEY

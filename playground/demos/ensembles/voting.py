@@ -53,6 +53,7 @@ class VotingDemo(UnlikeMembersDemo):
     id = "voting"
     title = "Voting"
     algorithm = Voting
+    other_task = (("members", "least-squares,knn-regression,regression-tree"),)
     example = Example("moons:n=240,noise=0.4", test_fraction=0.4)
     first_panels = ("rules", "alone")
     explanation = Explanation(

@@ -109,6 +109,7 @@ class BiasVarianceDemo(EvaluationDemo[BiasVariance, Decomposition]):
     id = "bias-variance"
     title = "Bias and variance"
     algorithm = BiasVariance
+    other_task = (("model", "knn"),)
     options = VaryOptions
     omits = ("regions", "boundary", "mistakes", "band", "residuals", "curve")
     example = Example("sine:n=40,noise=0.4")

@@ -60,6 +60,7 @@ class CrossValidationDemo(EvaluationDemo[CrossValidation, Fold]):
     id = "cross-validation"
     title = "Cross-validation"
     algorithm = CrossValidation
+    other_task = (("model", "least-squares"),)
     example = Example("moons:n=100,noise=0.3")
     first_panels = ("strip", "splits", "tested-share")
     pace = 1.2

@@ -130,6 +130,7 @@ class OverfittingDemo(EvaluationDemo[Overfitting, Judged]):
     id = "overfitting"
     title = "Overfitting"
     algorithm = Overfitting
+    other_task = (("model", "knn"),)
     options = OverfittingOptions
     example = Example("sine:n=44,noise=0.3", test_fraction=0.55)
     beside = "against-setting"
@@ -192,7 +193,7 @@ class OverfittingDemo(EvaluationDemo[Overfitting, Judged]):
         train = error_text(working["train error"], task)
         sentence = f"The {error_name(task)} is {train} on the training points"
         if not len(scene.data.test):
-            return f"{sentence}. Hold some out to see how it does on others."
+            return f"{sentence}. None are held out, so the curves test on a quarter of them."
         gap = error_text(working["gap"], task)
         held_out = error_text(working["test error"], task)
         return f"{sentence} and {held_out} on the held-out ones: a gap of {gap}."

@@ -58,7 +58,7 @@ class RocDemo(Demo[ThresholdSweep, SweepStep]):
     options = RocOptions
     lab = True
     example = Example("moons:n=30,noise=0.3")
-    beside = "roc"
+    beside = exports = "roc"
     first_panels = ("precision-recall", "pairs", "fairness")
     blocky = True
     minds_scale = False
@@ -169,8 +169,14 @@ class RocDemo(Demo[ThresholdSweep, SweepStep]):
         notes = [*scene.model.notes]
         if len(data.features) > 1:
             notes.append(f"The scores are in “{data.features[sweep.score_feature(scene)]}”.")
+        positive = data.classes[sweep.positive_of(scene)]
         if len(data.classes) > 2:
-            notes.append(f"Every class but {data.classes[sweep.positive_of(scene)]} is negative.")
+            notes.append(f"Every class but {positive} is negative.")
+        if self.working(scene)["AUC"] < 0.5:
+            notes.append(
+                f"The AUC is under 0.5, since the positive class, {positive}, has the lower "
+                "scores. Choose another positive class if high scores should find that one."
+            )
         if data.dataset.held_out.any():
             notes.append("Nothing is fitted, so the held-out points count too.")
         return tuple(notes)
@@ -211,7 +217,8 @@ class RocDemo(Demo[ThresholdSweep, SweepStep]):
             *_curve_marks(scene, xy, np.array([working["FPR"], working["TPR"]])),
         ]
         x, y = Axis("false positive rate", UNIT), Axis("true positive rate", UNIT)
-        return Plot(marks, x, y, stats=(("AUC", fixed(working["AUC"])),))
+        title = f"ROC curve of {scene.data.classes[sweep.positive_of(scene)]}"
+        return Plot(marks, x, y, title=title, stats=(("AUC", fixed(working["AUC"])),))
 
     @panel("Precision–recall")
     def precision_recall(self, scene: RocScene) -> Panel:

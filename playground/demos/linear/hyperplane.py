@@ -34,6 +34,7 @@ from playground.figure.text import count, number, percent
 from playground.figure.working import Working
 
 MOST_DISTANCES = 300  # past so many points, only the closest one's is drawn
+FEW_DISTANCES = 30  # the same, where unequal scales skew them
 
 
 def _level(scene: PlaneScene, model: HyperplaneModel, value: float) -> Array:
@@ -155,7 +156,7 @@ class HyperplaneDemo(Demo[Hyperplane, HyperplaneModel]):
         marks: list[Mark] = [rings("closest", data, closest, label="sets the margin")]
         if data.sliced or any(data.encoder.one_hot):
             return marks
-        if len(train) <= MOST_DISTANCES:
+        if len(train) <= MOST_DISTANCES and (data.equal_scales or len(train) <= FEW_DISTANCES):
             marks.append(
                 _perpendiculars(scene, "distances", train.xy, train.X, color="muted", alpha=0.35)
             )
@@ -175,7 +176,7 @@ class HyperplaneDemo(Demo[Hyperplane, HyperplaneModel]):
         data = scene.data
         if data.axis(0).ticks or data.axis(1).ticks:
             return (*scene.model.notes, "Show two numeric features to drag w, or type it.")
-        if data.dataset.standardize or not data.equal_scales:
+        if len(data.features) > 1 and (data.dataset.standardize or not data.equal_scales):
             return (*scene.model.notes, "The axes’ scales differ, so right angles look skewed.")
         return scene.model.notes
 

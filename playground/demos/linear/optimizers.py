@@ -62,9 +62,13 @@ def _shown(scene: RaceScene) -> list[str]:
 
 
 def _reach(scene: RaceScene) -> float:
-    """The plot grows to hold the start, but never under a drag."""
+    """The plot grows to hold the start and where descent comes to rest, but not under a drag."""
     reach = scene.options(RaceOptions).reach
-    x, y = np.abs(scene.algorithm.start)
+    start = np.array(scene.algorithm.start)
+    last = scene.history[len(scene.history) - 1].racers["gradient-descent"]
+    way = np.linalg.norm(last.place - start)
+    rests = last.change is not None and np.linalg.norm(last.change) < 0.005 * way
+    x, y = np.abs([start, last.place if rests else start]).max(axis=0)
     if scene.preview or max(x, 1.5 * y) <= reach:
         return reach
     return float(1.1 * max(x, 1.5 * y))

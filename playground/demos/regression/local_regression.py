@@ -1,6 +1,7 @@
 """Local regression: a query with its weights and local polynomial, and the bias at the edges."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from playground.demos.core.kinds.kind import point_table
 from playground.demos.core.kinds.regressor import fitted_curve
 from playground.demos.core.layers import Depth, layer
 from playground.demos.core.memos import per_step
+from playground.demos.core.query import typed_query
 from playground.demos.core.scene import Fit, Fitted, Scene
 from playground.demos.shared.pulls import with_spokes
 from playground.demos.shared.unit_words import unit_words
@@ -60,10 +62,13 @@ class DragBandwidth(Drag):
 
 
 def _query_x(scene: LocalScene) -> float:
-    """One that other points have left far outside the data gives way to the usual one."""
+    """A dragged one that now lies far outside the data gives way to a typed or the usual one."""
     given, xs = scene.options(LocalOptions).query, scene.data.train.xy[:, 0]
     if given is not None and abs(given - xs.mean()) <= 10 * (np.ptp(xs) or 1.0):
         return given
+    with suppress(InputError):  # it was typed for other features
+        if typed := typed_query(scene):
+            return float(typed.place[0])
     return float(np.quantile(xs, 0.35))
 
 

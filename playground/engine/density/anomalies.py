@@ -51,6 +51,11 @@ class Detector(Model):
         return self.scores(self.X)
 
     @property
+    def flagged(self) -> Array:
+        """Which training points are anomalies at the usual threshold."""
+        return self.training_scores > self.usual_threshold
+
+    @property
     def automatic(self) -> dict[str, float]:
         return {f"{self.method}_threshold": self.usual_threshold}
 
@@ -105,12 +110,15 @@ class OtherPoints:
         return distances, self._order[np.where(itself, found[:, 1:], found[:, :-1])]
 
 
-def distinct_gaps(X: Array) -> Array:
-    """The distance from each point to the nearest that is not a copy of it, or 1 if all are."""
+def past_copies(X: Array, k_distances: Array) -> Array:
+    """A k-distance of 0 becomes the distance to the nearest point that is no copy, or else 1."""
+    if k_distances.all():
+        return k_distances
     distinct, which = np.unique(X, axis=0, return_inverse=True)
     if len(distinct) == 1:
         return np.ones(len(X))
-    return np.asarray(OtherPoints(distinct, 1).of(distinct)[0][which.ravel(), 0])
+    gaps = OtherPoints(distinct, 1).of(distinct)[0][which.ravel(), 0]
+    return np.where(k_distances > 0, k_distances, gaps)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -131,7 +139,7 @@ class DistanceDetector(NeighborDetector):
     @property
     def usual_threshold(self) -> float:
         """Three interquartile ranges above the upper quartile (Tukey's outer fence)."""
-        lower, upper = np.percentile(self.training_scores, [25, 75])
+        lower, upper = np.percentile(past_copies(self.X, self.training_scores), [25, 75])
         # Evenly spaced points have hardly any range, and their ends are no anomalies.
         return float(max(upper + 3 * (upper - lower), 2 * upper))
 
@@ -231,9 +239,7 @@ class AnomalyDetection(Algorithm[Detector]):
     def local_outlier_factor(self, X: Array) -> LocalDetector:
         knn = self.knn_distance(X)
         distances, nearest = knn.neighbors.of(X)
-        k_distances = distances[:, -1]
-        if not k_distances.all():  # more than k copies of a point would have an infinite density
-            k_distances = np.where(k_distances > 0, k_distances, distinct_gaps(X))
+        k_distances = past_copies(X, distances[:, -1])  # or copies would have an infinite density
         densities = reachability_density(distances, k_distances[nearest])
         return LocalDetector(
             method="lof", X=X, neighbors=knn.neighbors, k_distances=k_distances,

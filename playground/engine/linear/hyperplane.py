@@ -40,6 +40,14 @@ class HyperplaneModel(Classifier):
         return {"intercept": self.b}
 
     @property
+    def coefficients(self) -> Array:
+        return self.w
+
+    @property
+    def intercept(self) -> float:
+        return self.b
+
+    @property
     def norm(self) -> float:
         return float(np.linalg.norm(self.w))
 

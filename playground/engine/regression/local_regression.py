@@ -67,6 +67,15 @@ def usual_span(rows: int, features: int, terms: int) -> float:
     return 0.3 if features == 1 else min(1.0, max(0.3, round(30 * terms / rows, 2)))
 
 
+def span_past_repeats(X: Array, terms: int) -> float:
+    """A span that holds two more different places than terms, wherever the query is.
+
+    The farthest has no weight. With no more of the others than terms, the curve would jump.
+    """
+    copies = np.sort(np.unique(X, axis=0, return_counts=True)[1])
+    return min(1.0, float(copies[-terms - 1 :].sum() + 1) / len(X))
+
+
 class LocalFits(NamedTuple):
     """Each array has a row for each query."""
 
@@ -159,7 +168,7 @@ class LocalRegression(Algorithm[LocalModel]):
     span: float | None = setting(
         None, "Span",
         "The share of the points that lie within the bandwidth of each query. Auto is 0.3, or "
-        "more if several features make many terms.",
+        "more if several features make many terms, or x has few different values.",
         kind="float", min=0.01, max=1, log=True, none="auto", when={"bandwidth": (None,)},
     )  # fmt: skip
     bandwidth: float | None = setting(
@@ -183,7 +192,9 @@ class LocalRegression(Algorithm[LocalModel]):
                 "Lower the degree, or use fewer features or points."
             )
         fewest = min(rows, POINTS_PER_TERM * terms)
-        span = self.span or max(usual_span(rows, features, terms), fewest / rows)
+        span = self.span or max(
+            usual_span(rows, features, terms), fewest / rows, span_past_repeats(X, terms)
+        )
         wanted = math.ceil(span * rows - 1e-9)
         neighbors = max(wanted, fewest)
         notes: tuple[str, ...] = ()

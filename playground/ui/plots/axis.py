@@ -221,4 +221,7 @@ def short_texts(multiples: list[int], step: float, large: float = 1e5) -> tuple[
     if largest >= large or 0 < largest < 1e-3:
         power = math.floor(math.log10(largest) + 1e-9)
         unit, shared = 10.0**power, f"{shared} (× 1e{power})".replace("e-", "e−")
-    return [number((each - base) * step / unit, 6) for each in multiples], shared
+    texts = [number((each - base) * step / unit, 6) for each in multiples]
+    if largest / unit < 1e4:  # as years are written
+        texts = [text.replace(",", "") for text in texts]
+    return texts, shared

@@ -16,7 +16,6 @@ from playground.data.roles import SUPERVISED, default_features, for_task, usable
 from playground.data.sources import load_builtin
 from playground.data.streams import stream
 from playground.data.tables import TABLES
-from playground.demos.spec import build
 from playground.document import changes
 from playground.document.state import Document
 from playground.engine.base import Task
@@ -191,7 +190,7 @@ class DataCard(Card):
         shelved = {
             f"{SHELVED}{index}": f"Set aside: {_title(each)}{_size(each)}"
             for index, each in enumerate(document.shelved)
-            if document.demo.suits(build(document.spec), each)
+            if changes.can_take(document, each)
         }
         self.source.offer(shelved | sources, current)
         if recipe:

@@ -158,7 +158,8 @@ class ClassifierKind(Kind):
         return [scene.data.classes[label] for label in verdicts(scene, rows).labels]
 
     def report(self, scene: AnyScene) -> dict[str, Any]:
-        return {"classes": scene.data.classes}
+        classes = scene.data.classes
+        return {"classes": classes, "positive": classes[decision(scene).positive]}
 
     @panel("ROC")
     def roc(self, scene: AnyScene) -> Panel:

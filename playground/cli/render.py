@@ -80,9 +80,8 @@ def load_run(arguments: Namespace, fit_all: bool, given: Input | None = None) ->
     document, view = load(arguments, fit_all, given=given)
     run = checked_run(document, arguments.step)
     if options := style_options(arguments):
-        run.document = with_style_options(
-            document, _panel(arguments, document), view, run, **options
-        )
+        panel = _panel(arguments, document)
+        run.document = with_style_options(document, panel, view, run, **options)
     return run, view
 
 
@@ -118,9 +117,8 @@ def load_grid(arguments: Namespace, given: Input | None = None) -> tuple[Documen
             model.demo if isinstance(model, Spec) else model.partition(":")[0].strip()
             for model in dict(asked).get(DEMO, [])
         ]
-        document = with_style_options(
-            document, _panel(arguments, document), view, beside=ids, **options
-        )
+        panel = _panel(arguments, document)
+        document = with_style_options(document, panel, view, beside=ids, **options)
     return document, view, make_grid(document, asked, view.step, load_data)
 
 

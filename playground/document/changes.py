@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from playground.data.dataset import Dataset
 from playground.data.generators import generate
 from playground.data.input import Input, Origin
 from playground.data.recipe import Recipe
-from playground.data.roles import SUPERVISED, default_features, for_task, is_graded
+from playground.data.roles import SUPERVISED, default_features, for_task, is_graded, suits
 from playground.data.sources import load_builtin
 from playground.data.streams import stream
 from playground.demos.catalog import find_demo
@@ -32,7 +33,7 @@ from playground.document import comparing
 from playground.document.interventions import checked_move
 from playground.document.state import MAX_SEED, Document
 from playground.document.styling import layers_in, switch_layer, with_style
-from playground.document.switching import for_target
+from playground.document.switching import for_target, takes_table
 from playground.engine.base import Array, Task
 from playground.engine.errors import InputError
 from playground.engine.settings import settings_of
@@ -161,14 +162,14 @@ def choose_demo(document: Document, demo_id: str) -> Document:
     }
     spec = remembered.pop(demo_id, checked(Spec(demo_id)))
     if document.dataset is not None and is_own(document.dataset):
-        spec = for_target(spec, document.dataset)
+        spec = for_target(spec, partial(suits, document.dataset))
     changed = _with_spec(replace(document, remembered=remembered), spec)
     return changed if len(changed.specs) > 1 else _current_positive(_suited(changed))
 
 
 def with_task_for(document: Document, table: Dataset) -> Document:
     """Before this table comes in, a lone ensemble or evaluation switches to suit its target."""
-    spec = for_target(document.spec, table)
+    spec = for_target(document.spec, lambda task: takes_table(task, table))
     if spec is document.spec or len(document.specs) > 1:
         return document
     return _suited(_with_spec(document, spec))

@@ -1,7 +1,7 @@
 """An ensemble or an evaluation classifies or regresses, as the user's own target asks."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 
 from playground.data.dataset import Dataset
 from playground.data.questions import Undecided
@@ -28,17 +28,19 @@ def takes_table(task: Task, table: Dataset) -> bool:
 
 def switched(spec: Spec) -> Spec | None:
     """For the other of the two tasks. None if it has one, or the user has chosen its members."""
-    other = checked(Spec(spec.demo, dict(find_demo(spec.demo).other_task))).settings
-    given = {name: value for name, value in spec.settings.items() if name in other}
-    if not other or given not in ({}, other):
+    other = checked(Spec(spec.demo, dict(find_demo(spec.demo).other_task)))
+    if not other.settings:
         return None
-    rest = {name: value for name, value in spec.settings.items() if name not in other}
-    return replace(spec, settings=rest if given else rest | other, interventions=())
+    rest = {name: value for name, value in spec.settings.items() if name not in other.settings}
+    usual, swapped = Spec(spec.demo, rest), Spec(spec.demo, rest | other.settings)
+    if build(spec) == build(usual):
+        return swapped
+    return usual if build(spec) == build(swapped) else None
 
 
-def for_target(spec: Spec, table: Dataset) -> Spec:
-    """Switched, if only then it can predict this table's target."""
+def for_target(spec: Spec, suits: Callable[[Task], bool]) -> Spec:
+    """Switched, if only then its task suits the target."""
     other = switched(spec)
-    if other is None or takes_table(build(spec).task, table):
+    if other is None or suits(build(spec).task):
         return spec
-    return other if takes_table(build(other).task, table) else spec
+    return other if suits(build(other).task) else spec

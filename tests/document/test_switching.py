@@ -7,7 +7,9 @@ import pytest
 
 from playground.demos.catalog import DEMOS
 from playground.document.changes import TYPED, choose_demo, replace_input, set_settings
+from playground.document.files import dumps, loads
 from playground.document.opening import demo_for_table
+from playground.document.state import View
 from playground.engine.base import Task
 from playground.runner.report import report
 from tests.support import document, drawing, points
@@ -30,9 +32,19 @@ def test_an_ensemble_or_evaluation_takes_either_kind_of_table_and_then_the_other
     doc = choose_demo(document("least-squares", NUMBERS), demo)
     assert doc.task is Task.REGRESS and len(doc.dataset) == 40
     assert report(drawing(doc))["metrics"]["train"]["r2"] > 0.9
+    doc = loads(dumps(doc, View()))[0]
     doc = replace_input(demo_for_table(doc, CLASSES), CLASSES)
     assert (doc.spec.demo, doc.task) == (demo, Task.CLASSIFY)
     assert report(drawing(doc))["metrics"]["train"]["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize("demo", ["random-forest", "gradient-boosting"])
+@pytest.mark.parametrize("first", ["knn", "ridge"])
+@pytest.mark.parametrize("levels", [2, 5])
+def test_a_target_of_codes_is_predicted_as_it_was_in_the_last_demo(levels, first, demo):
+    before = document(first, replace(points(x, np.arange(40.0) % levels), origin=TYPED))
+    after = choose_demo(before, demo)
+    assert after.task is before.task and after.input.origin == TYPED
 
 
 def test_a_member_that_the_user_chose_is_never_switched():

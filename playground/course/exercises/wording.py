@@ -33,11 +33,8 @@ def _settings(spec: Spec) -> Iterator[str]:
     for name, setting in settings_of(find_demo(spec.demo).algorithm).items():
         is_main = not (setting.advanced or setting.hidden)
         is_automatic = values[name] is None and setting.none == "auto"
-        if (
-            setting.applies(values)
-            and not is_automatic
-            and (is_main or values[name] != usual[name])
-        ):
+        is_given = setting.applies(values) and not is_automatic
+        if is_given and (is_main or values[name] != usual[name]):
             text = _value_text(setting, values[name])
             if 0 < len(text) <= LONGEST_VALUE:
                 yield f"{setting.label}: {text}"

@@ -55,6 +55,7 @@ class CallRequest(Message):
     work: Callable[[Drawing], Any]
     document: Document | None = None  # another one to fit for the purpose
     strict: bool = True  # a fit that fails is an error, not a picture with a message
+    plugins: tuple[Plugin, ...] = ()
 
 
 @dataclass(frozen=True)

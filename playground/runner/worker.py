@@ -211,22 +211,6 @@ class Session:
     def _reply_panels(self, panels: dict[str, Panel], complete: bool = False) -> None:
         self.send(PanelsDrawn(panels, complete, serial=self.request.serial))
 
-    def call(self, call: CallRequest) -> Job:
-        document = call.document or self.request.document
-        run = Run(document) if call.document else self.current_run(gesture=False)
-        while not run.finished:
-            run.advance(SLICE)
-            yield 0.0
-        try:
-            drawing = Drawing(run, document, call.view_spec, strict=call.strict)
-            if call.view_spec.sizes:
-                # What this computes is kept with the fit, so the call itself is then quick.
-                drawing.figure()
-                yield from (0.0 for _ in background(drawing))
-            self.send(CallDone(call.work(drawing), serial=call.serial))
-        except Exception as error:
-            self.send(CallDone(None, explain(error), serial=call.serial))
-
 
 def ask(drawing: Drawing | None, query: Query) -> Answer:
     if drawing is None or drawing.error or drawing.document.hidden:
@@ -270,14 +254,37 @@ class Worker:
     def take(self, request: Request) -> None:
         if isinstance(request, FitRequest):
             self.session = self.session or Session(request, self.send)
-            if register(*request.plugins):
-                self.session.run = None
+        renewed = isinstance(request, FitRequest | CallRequest) and register(*request.plugins)
+        if renewed and self.session:
+            self.session.run = None
         if isinstance(request, Query):
             self.query = request
-        elif self.session and isinstance(request, CallRequest):
-            self.call = self.session.call(request)
-        elif self.session and not isinstance(request, CallRequest):
+        elif isinstance(request, CallRequest):
+            self.call = self._called(request)
+        elif self.session:
             self.session.take(request)
+
+    def _called(self, call: CallRequest) -> Job:
+        """One with its own document may come before the window has asked for any picture."""
+        if call.document:
+            document, run = call.document, Run(call.document)
+        elif self.session:
+            document, run = self.session.request.document, self.session.current_run(gesture=False)
+        else:
+            self.send(CallDone(None, "There is no picture yet.", serial=call.serial))
+            return
+        while not run.finished:
+            run.advance(SLICE)
+            yield 0.0
+        try:
+            drawing = Drawing(run, document, call.view_spec, strict=call.strict)
+            if call.view_spec.sizes:
+                # What this computes is kept with the fit, so the call itself is then quick.
+                drawing.figure()
+                yield from (0.0 for _ in background(drawing))
+            self.send(CallDone(call.work(drawing), serial=call.serial))
+        except Exception as error:
+            self.send(CallDone(None, explain(error), serial=call.serial))
 
     def serve(self) -> None:
         wait: float | None = None
@@ -293,16 +300,14 @@ class Worker:
     def _turn(self) -> float | None:
         """One unit of the most urgent work. Returns how long to wait for a request after it."""
         session = self.session
-        if session is None:
-            return None
-        if self.query and not session.owed_since:
+        if self.query and session and not session.owed_since:
             query, self.query = self.query, None
             self.send(Answered(ask(session.drawing, query), serial=query.serial))
-        if self.call and not session.owed_since:
+        if self.call and not (session and session.owed_since):
             if next(self.call, None) is None:
                 self.call = None
             return 0.0
-        if session.job is None:
+        if session is None or session.job is None:
             return None
         wait = next(session.job, None)
         if wait is None:

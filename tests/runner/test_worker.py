@@ -10,7 +10,9 @@ import pytest
 from playground.demos.catalog import DEMOS
 from playground.document import files
 from playground.document.state import View, same
+from playground.runner.drawing import ViewSpec
 from playground.runner.history import History
+from playground.runner.report import report
 from playground.ui.window import worker_link
 from playground.ui.window.window import Window
 from tests.driver import User, wait
@@ -101,3 +103,14 @@ def test_dropped_steps_are_recomputed_under_their_own_numbers():
 def test_the_engine_and_the_catalog_load_neither_qt_nor_scipy():
     code = "import sys, playground.runner.worker; print({'PySide6', 'scipy'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "set()\n"
+
+
+def test_a_call_is_answered_before_any_picture_has_been_asked_for(qapp):
+    """As when a lesson that starts with an exercise is named on the command line."""
+    window, replies = Window(document("svm"), View()), []
+    window.controller.worker.call_done.connect(replies.append)
+    window.controller.worker.call(ViewSpec({}), report, document("knn"))
+    wait(lambda: replies)
+    window.close()
+    assert window.controller.worker.sent_revision == -1
+    assert replies[0].result == result("knn")

@@ -103,7 +103,7 @@ class WorkerClient(QObject):
     ) -> int:
         """`call_done` will carry this serial. A call replaces one that is under way."""
         request = messages.CallRequest(
-            view_spec, work, document, strict, serial=self._next_serial()
+            view_spec, work, document, strict, loaded(), serial=self._next_serial()
         )
         self._link.send(request, awaiting=messages.CallDone)
         return request.serial

@@ -92,7 +92,8 @@ class DualProblem:
         solved = _solve_together(
             rows[:, active], residual[active], beta[active], self.low[active], self.high[active]
         )
-        solved[np.abs(solved) < 1e-14 * np.abs(solved).max()] = 0.0
+        for bound in (self.low[active], self.high[active]):  # which rounding may have just missed
+            solved = np.where(np.abs(solved - bound) < 1e-12 * np.abs(solved).max(), bound, solved)
         residual = residual - (solved - beta[active]) @ rows
         beta = beta.copy()
         beta[active] = solved

@@ -20,6 +20,7 @@ from playground.engine.kernels import Kernel
 # all the multipliers that are between their bounds at once.
 PLAIN_UPDATES = 400
 SHORTCUT_PERIOD = 100
+ALMOST = 1 - 1e-13  # rounding must not leave an α just above 0, as a false support vector
 
 
 def smo(
@@ -71,8 +72,8 @@ def smo(
         room_j = beta[j] - low[j]
         step = min(step, room_i, room_j)
         beta = beta.copy()
-        beta[i] = high[i] if step == room_i else beta[i] + step
-        beta[j] = low[j] if step == room_j else beta[j] - step
+        beta[i] = high[i] if step >= ALMOST * room_i else beta[i] + step
+        beta[j] = low[j] if step >= ALMOST * room_j else beta[j] - step
         residual = residual - step * (K_i - problem.row(j))
         moved = (i, j)
 

@@ -1,5 +1,6 @@
 import numpy as np
 
+from playground.engine import SVM
 from tests.support import document, drawing, mark, points, result
 
 
@@ -38,3 +39,10 @@ def test_a_point_matters_only_once_it_enters_the_street(user):
     after = user.result()["model"]
     assert after["dual_objective"] > before["dual_objective"] + 0.3
     assert user.mark("train").rows[free] in after["support_vectors"]
+
+
+def test_rounding_leaves_no_false_support_vector():
+    base = np.array([[1, 1], [2, 3], [1, 4], [6, 5], [7, 3], [8, 6]])
+    for moves in np.random.default_rng(0).integers(-1, 2, (150, 6, 2)):
+        (machine,) = SVM(kernel="linear").fit(base + moves, list("aaabbb")).machines
+        assert not ((machine.alpha > 0) & (machine.alpha < 1e-9)).any()

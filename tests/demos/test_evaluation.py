@@ -17,6 +17,8 @@ from playground.engine import (
     NeuralRegression,
     RandomForest,
 )
+from playground.engine.base import seeded
+from playground.engine.evaluation.bias_variance import World
 from playground.engine.evaluation.judging import Trainer
 from playground.runner.background import whole
 from tests.driver import wait
@@ -83,10 +85,13 @@ def test_bias_variance_and_noise_add_up_to_the_measured_error(model, data):
 
 def test_on_bootstrap_samples_the_sum_is_exact_and_equals_brute_force():
     last = BiasVariance(model=LeastSquares(degree=2), samples=20).fit(x, y)
-    said = np.array([fit.predict(x) for fit in last.fits])
+    world = World.of_rows(x[:, None], y, None, seeded(None).spawn(3)[0])
+    probes, seen = world.probes[:, 0], world.truth[:, 0]
+    assert len(probes) == 8 and not np.isin(probes, last.X).any()
+    said = np.array([fit.predict(probes) for fit in last.fits])
     assert last.variance == pytest.approx(said.var(axis=0, ddof=1).mean())
-    assert last.bias_squared + last.variance == pytest.approx(np.mean((said - y) ** 2))
-    assert last.measured == pytest.approx(np.mean((said - y) ** 2)) and last.noise is None
+    assert last.bias_squared + last.variance == pytest.approx(np.mean((said - seen) ** 2))
+    assert last.measured == pytest.approx(np.mean((said - seen) ** 2)) and last.noise is None
 
 
 def test_the_error_curve_equals_the_reference():
@@ -126,10 +131,10 @@ def test_the_things_to_try():
 
 
 def test_the_cursor_and_the_grid_set_the_model(user):
-    before, panel = user.open("overfitting").stat("train"), "against-setting"
+    before, panel = user.open("overfitting").stat("train RMSE"), "against-setting"
     user.drag(user.on("cursor", panel=panel), user.at(2, 0.3, panel), panel=panel)
     assert user.document.spec.settings["model"].settings["degree"] == 2
-    assert float(user.stat("train")) > float(before)
+    assert float(user.stat("train RMSE")) > float(before)
     user.open("overfitting", "moons:n=20", ["grid"], model="svm").set("vary", "C")
     assert user.panel(panel).x.label == "penalty C"
     assert "Held-out error" in user.hover(user.on("cells", 0, "grid"), "grid").sentence
@@ -210,3 +215,24 @@ def test_the_splits_scores_follow_the_threshold():
 def test_a_split_s_training_score_leaves_out_the_rows_that_it_tested():
     found = result("cross-validation", "moons:n=60,noise=0.5", model="knn", model__k=1)
     assert found["model"]["scores"][-1] < found["metrics"]["train"]["accuracy"] == 1
+
+
+def test_bias_and_variance_on_own_points_are_measured_on_unseen_rows():
+    own = np.random.default_rng(3)
+    X = own.uniform(-2, 2, 600)
+    table = points(X, np.sin(X) + own.normal(0, 0.5, 600))
+    one, many = (
+        result("bias-variance", table, model="knn-regression", model__k=k)["model"] for k in (1, 20)
+    )
+    # The neighbors add their noise to the target's. A bootstrap repeats them, so they count half.
+    assert one["measured"] == pytest.approx(2 * 0.5**2, rel=0.25)
+    assert many["measured"] == pytest.approx((1 + 2 / 20) * 0.5**2, rel=0.25)
+
+
+def test_a_degree_that_is_refused_has_no_place_on_the_curve_of_bias_and_variance():
+    rows = np.random.default_rng(1).normal(size=(60, 8))
+    doc = document("bias-variance", points(rows, rows[:, 0]), samples=2)
+    total = mark(
+        whole(drawing(doc, panels=["against-complexity"])).panels["against-complexity"], "total"
+    )
+    assert total.xy[:, 1].all() and total.xy[-1, 0] < 15

@@ -216,7 +216,8 @@ class BiasVarianceDemo(EvaluationDemo[BiasVariance, Decomposition]):
             notes.append(f"The last {MOST_GHOSTS} fits are drawn.")
         if scene.model.noise is None:
             notes.append(
-                "The truth is unknown, so samples are bootstrapped and bias² includes the noise."
+                "The truth is unknown: some points are set aside to measure the error, the rest "
+                "are resampled, and bias² includes the noise."
             )
         return (*scene.model.notes, *notes)
 
@@ -255,7 +256,11 @@ class BiasVarianceDemo(EvaluationDemo[BiasVariance, Decomposition]):
         cursor = setting_cursor(declared, model, scene.model.fitted)
         for value in values:
             found.append((yield from self._parts_with(scene, **{declared.name: value})))
-            stacked, xs = np.nan_to_num(np.cumsum(found, axis=1)), np.array(values[: len(found)])
+            fitted = ~np.isnan(found).any(axis=1)  # the model may refuse some values
+            if not fitted.any():
+                continue
+            stacked = np.nan_to_num(np.cumsum(found, axis=1))[fitted]
+            xs = np.array(values[: len(found)])[fitted]
             total = stacked[:, -1]
             typical = max(2.5 * np.median(total), 1.2 * total[0])
             top = min(total.max(), typical, 6 * total.min() or np.inf) or 1.0

@@ -176,8 +176,10 @@ class OverfittingDemo(EvaluationDemo[Overfitting, Judged]):
 
     def stats(self, scene: FitScene) -> Stats:
         working = self.working(scene)
+        measure = "error" if scene.data.classes else "RMSE"
         return tuple(
-            (name, error_text(working[f"{name} error"], scene.task)) for _, name in scored(scene)
+            (f"{name} {measure}", error_text(working[f"{name} error"], scene.task))
+            for _, name in scored(scene)
         )
 
     def notes(self, scene: FitScene) -> tuple[str, ...]:

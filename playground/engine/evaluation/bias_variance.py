@@ -46,13 +46,17 @@ class World:
 
     @classmethod
     def of_rows(cls, X: Array, y: Array, classes: Array | None, rng: Rng) -> "World":
-        """Bootstrap samples stand in for fresh ones, and the noise hides inside the bias."""
+        """Bootstrap samples stand in for fresh ones, and the noise hides inside the bias.
+
+        A third of the rows are the probes. No sample holds them, or a model that memorizes its
+        sample would seem to have no bias.
+        """
+        rows, pool = np.split(rng.permutation(len(X)), [np.clip(len(X) // 3, 1, MOST_PROBES)])
 
         def sample(rng: Rng) -> tuple[Array, Array]:
-            rows = rng.integers(len(X), size=len(X))
-            return X[rows], y[rows]
+            picks = rng.choice(pool, len(pool))
+            return X[picks], y[picks]
 
-        rows = rng.permutation(len(X))[:MOST_PROBES]
         seen = y[rows, None] if classes is None else (y[rows, None] == classes).astype(float)
         return cls(sample, X[rows], seen, None, lambda rng: seen)
 

@@ -16,11 +16,12 @@ from playground.data import roles
 from playground.data.dataset import Column, Dataset
 from playground.data.input import Input
 from playground.data.new_rows import with_rows_to_predict
+from playground.data.questions import Undecided
 from playground.data.reading import Reading, options_like
 from playground.data.reading.options import ReadOptions, no_progress
 from playground.data.sources import builtin_names, load_builtin, read_input
 from playground.data.streams import stream
-from playground.data.targets import any_target, default_target
+from playground.data.targets import any_target, default_target, either_target
 from playground.demos.catalog import DEMOS, FIRST_DEMO
 from playground.demos.plugins.demo import register
 from playground.demos.plugins.source import Plugin, read_plugin
@@ -31,6 +32,7 @@ from playground.document.dependence import check_dependence
 from playground.document.opening import demo_for_table, input_kinds, saved_in
 from playground.document.query import with_query, with_typed_query
 from playground.document.state import Document, View, same
+from playground.document.switching import switched
 from playground.engine.base import Task
 from playground.engine.errors import InputError
 
@@ -231,6 +233,16 @@ def with_target(data: Dataset, arguments: Namespace, task: Task | None) -> Datas
     return replace(data, target=guess)
 
 
+def _with_own_target(data: Dataset, document: Document, arguments: Namespace) -> Dataset:
+    """Where a demo that can do both tasks has to ask, it offers the targets of both."""
+    try:
+        return with_target(data, arguments, document.task)
+    except Undecided as question:
+        if _sets_task(document, arguments) or switched(document.spec) is None:
+            raise
+        raise either_target(data) from question
+
+
 def _prepared(
     data: Dataset, document: Document, arguments: Namespace, fit_all: bool, fresh: bool
 ) -> Dataset:
@@ -240,7 +252,7 @@ def _prepared(
     """
     task, seed = document.task, document.seed
     if fresh or arguments.target is not None:
-        data = with_target(data, arguments, task)
+        data = _with_own_target(data, document, arguments)
     if arguments.features == "all":
         data.check_readable(data.names)
         data = replace(data, features=roles.usable_features(data))

@@ -84,7 +84,8 @@ def for_task(data: Dataset, task: Task, finds_labels: bool = True) -> Dataset:
 
 def _is_axis(data: Dataset, name: str) -> bool:
     """A curve's y is its target, and stays on the canvas for any other task."""
-    return name == data.target and data.labels is None and data.features is None
+    is_curve = data.origin.kind != "imported" or len(default_features(data, False)) < 2
+    return is_curve and name == data.target and data.labels is None and data.features is None
 
 
 def _with_typed_target(data: Dataset, name: str, task: Task) -> Dataset:

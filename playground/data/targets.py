@@ -54,7 +54,8 @@ def default_target(data: Dataset, task: Task, features: Collection[str] = ()) ->
     informative = [column for column in columns if is_informative(column)]
     if task not in (Task.CLASSIFY, Task.REGRESS):
         ending = informative[-1:] if features or len(informative) > 1 else []
-        last = [c for c in ending if not c.numeric and could_be_target(c, task)]
+        ending = [c for c in ending if not c.numeric or _is_outcome(c, Task.CLASSIFY)]
+        last = [c for c in ending if could_be_target(c, task)]
         return next((c.name for c in (*named, *last) if c.type != "text"), None)
     suited = [column for column in informative if could_be_target(column, task)]
     y = [column for column in columns if column.name.casefold() == "y"]
@@ -81,6 +82,13 @@ def any_target(data: Dataset, features: Collection[str] = ()) -> str | None:
             if question.choices and not (named and task is Task.CLASSIFY):
                 raise
     return default_target(data, Task.CLUSTER, features)
+
+
+def either_target(data: Dataset) -> Undecided:
+    """The question of a demo that can predict a class or a number."""
+    suited = [c for c in data.columns if any(could_be_target(c, task) for task in _OUTCOME_WORDS)]
+    likely = named_like_targets(data)
+    return _question(sorted(suited, key=lambda column: column.name not in likely), [], None)
 
 
 def named_like_targets(data: Dataset) -> list[str]:
@@ -125,8 +133,8 @@ def _is_doubtful(suited: list[Column], task: Task) -> bool:
     return is_count or (has_gaps and any(c.known == len(c.values) for c in others))
 
 
-def _question(suited: list[Column], named: list[Column], task: Task) -> Undecided:
-    wanted = "a number" if task is Task.REGRESS else "a class"
+def _question(suited: list[Column], named: list[Column], task: Task | None) -> Undecided:
+    wanted = {Task.REGRESS: "a number", None: "a class or a number"}.get(task, "a class")
     message = f"This demo predicts {wanted}, and "
     if named:
         message += f"“{named[0].name}” does not hold {wanted} for each row."

@@ -33,7 +33,7 @@ from playground.document import comparing
 from playground.document.interventions import checked_move
 from playground.document.state import MAX_SEED, Document
 from playground.document.styling import layers_in, switch_layer, with_style
-from playground.document.switching import for_target, takes_table
+from playground.document.switching import for_target, prefers
 from playground.engine.base import Array, Task
 from playground.engine.errors import InputError
 from playground.engine.settings import settings_of
@@ -169,7 +169,7 @@ def choose_demo(document: Document, demo_id: str) -> Document:
 
 def with_task_for(document: Document, table: Dataset) -> Document:
     """Before this table comes in, a lone ensemble or evaluation switches to suit its target."""
-    spec = for_target(document.spec, lambda task: takes_table(task, table))
+    spec = for_target(document.spec, lambda task: prefers(task, table))
     if spec is document.spec or len(document.specs) > 1:
         return document
     return _suited(_with_spec(document, spec))

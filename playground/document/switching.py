@@ -26,6 +26,12 @@ def takes_table(task: Task, table: Dataset) -> bool:
     return True
 
 
+def prefers(task: Task, table: Dataset) -> bool:
+    """Where there is a choice, a target of two values holds classes."""
+    is_binary = table.target is not None and table.column(table.target).distinct == 2
+    return takes_table(task, table) and not (is_binary and task is Task.REGRESS)
+
+
 def switched(spec: Spec) -> Spec | None:
     """For the other of the two tasks. None if it has one, or the user has chosen its members."""
     other = checked(Spec(spec.demo, dict(find_demo(spec.demo).other_task)))

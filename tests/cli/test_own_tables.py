@@ -41,6 +41,23 @@ def test_a_task_that_was_set_is_not_switched(run, capsys):
     assert "“price”" in capsys.readouterr().err
 
 
+def test_a_demo_that_does_both_tasks_offers_the_targets_of_both(run, tmp_path, capsys):
+    (tmp_path / "u.csv").write_text("rooms,zone,price\n" + "".join(
+        f"{1 + row % 4},{'ns'[row % 2]},{100.5 + row}\n" for row in range(30)
+    ))  # fmt: skip
+    assert main(["run", "random-forest", "u.csv"]) == 2
+    assert "These would do: price, rooms, zone" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("demo", ["gradient-boosting", "overfitting", "kmeans"])
+def test_a_last_column_of_zeros_and_ones_for_an_outcome_holds_classes(run, tmp_path, demo):
+    (tmp_path / "u.csv").write_text("debt,age,default\n" + "".join(
+        f"{row * 1.5},{20 + row * 7 % 31},{int(row > 14)}\n" for row in range(30)
+    ))  # fmt: skip
+    found = run(f"run {demo} u.csv --json" + " --target default" * (demo != "kmeans"))
+    assert found["features"] == ["debt", "age"] and "rmse" not in found["metrics"]["train"]
+
+
 def test_the_positive_class_is_named(run):
     assert run("run knn t.csv --json")["model"]["positive"] == "healthy"
     assert "the positive class, healthy, has the lower scores" in run("run roc t.csv")

@@ -60,3 +60,9 @@ def test_a_regression_of_whole_numbers_comes_back_from_any_demo(y, between):
     doc = replace_input(older, replace(points(np.arange(8), np.array(y, float)), origin=TYPED))
     back = choose_demo(choose_demo(doc, between), "local-regression")
     assert back.dataset.column("y").numeric and back.dataset.column("y").values.tolist() == y
+
+
+def test_a_clusterer_takes_the_features_of_a_regression_and_not_its_target():
+    table = replace(points(np.column_stack([x, np.sin(9 * x)]), 3 * x), origin=TYPED, features=None)
+    doc = choose_demo(document("ridge", table), "kmeans")
+    assert report(drawing(doc))["features"] == ["x1", "x2"]

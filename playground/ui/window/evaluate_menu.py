@@ -9,6 +9,7 @@ from playground.demos.catalog import DEMOS
 from playground.demos.core.kinds.kind import OverlayOptions
 from playground.demos.spec import Spec, values_of
 from playground.document import changes, comparing
+from playground.document.switching import for_target
 from playground.engine.settings import settings_of
 from playground.figure.edits import Guessing
 from playground.ui.actions import action, tool_button
@@ -78,6 +79,7 @@ class EvaluateMenu(QMenu):
         document = self.controller.document
         for demo in DEMOS.values():
             spec = document.remembered.get(demo.id, Spec(demo.id))
+            spec = for_target(spec, lambda task: task is document.task)
             if comparing.comparable(spec, document):
                 add = partial(comparing.add_tile, spec=spec)
                 self.others.addAction(literal(demo.title), partial(self.controller.change, add))

@@ -24,7 +24,7 @@ from playground.course.exercises.homework import draw_sheets
 from playground.course.exercises.marking import line_ends, mark, mark_goal, read_numbers
 from playground.course.exercises.quantities import offered_questions
 from playground.course.exercises.shipped import shipped_exercise, shipped_exercises
-from playground.course.exercises.variants import variant
+from playground.course.exercises.variants import check_settable, variant
 from playground.course.exercises.wording import usual_text, with_fixed_settings
 from playground.data import editing
 from playground.demos.catalog import DEMOS, FAMILIES, family_of
@@ -339,6 +339,46 @@ def test_no_figure_leaves_out_a_feature_of_its_table():
     assert statement.data_figure(drawn("least-squares-line").document) is not None
 
 
+def first_text(doc, step=None):
+    return usual_text(doc, step, DirectReporter()(doc, step))
+
+
+def asking(doc, name, **changed):
+    offered = offered_questions(DirectReporter()(doc, changed.get("step"), True))
+    question = next(question for offer, question, _ in offered if offer.startswith(name))
+    return own_exercise(document=doc, questions=(question,), **changed)
+
+
+SIX = points([[1, 1], [2, 3], [1, 4], [6, 5], [7, 3], [8, 6]], ["Red"] * 3 + ["Blue"] * 3)
+
+
+def test_the_text_gives_the_conventions_and_the_positive_class():
+    text = first_text(document("perceptron", SIX), 3)
+    assert "one mistake" in text and "is Red" in text
+
+
+def test_an_exercise_that_rests_on_a_random_start_is_refused():
+    with pytest.raises(InputError, match="random choices"):
+        check_settable(asking(document("kmeans", SIX, k=2), "μ₁", step=0), DirectReporter())
+    given = document("kmeans", SIX, k=2, init="points", points="1, 2")
+    check_settable(asking(given, "μ₁", step=2, varies=True), DirectReporter())
+
+
+def test_variants_that_all_have_one_key_are_refused():
+    with pytest.raises(InputError, match="same answers"):
+        check_settable(asking(document("lda", SIX), "P(Red)", varies=True), DirectReporter())
+
+
+def test_no_variant_rests_on_a_tie_between_distances():
+    doc = with_typed_query(document("knn", SIX, k=3), "4, 4")
+    exercise = asking(doc, "votes for Red", varies=True)
+    for (each,) in draw_sheets([exercise], 25, 1, DirectReporter(), lambda *_: None):
+        squares = ((each.document.dataset.positions() - 4) ** 2).sum(axis=1)
+        for ties_to_red in (-0.1, 0.1):
+            nearest = np.argsort(squares + ties_to_red * (np.arange(6) < 3))[:3]
+            assert each.answers[0] == (nearest < 3).sum()
+
+
 def nearest_distance_exercise(text=None):
     table = points([1, 2, 4, 5, 7, 8, 10], [2.0, 5, 4, 8, 7, 11, 9])
     doc = with_typed_query(document("knn-regression", table, k=2), "4.4")
@@ -363,15 +403,15 @@ def test_a_variant_s_key_is_that_of_the_point_that_its_question_names(text):
 def test_an_automatic_setting_is_given_as_its_value():
     doc = document("local-regression", points([1, 2, 4, 5, 7, 8, 10, 11], np.arange(8.0)))
     fixed = with_fixed_settings(doc, DirectReporter()(doc, None)["automatic"])
-    text = usual_text(fixed, None)
+    text = first_text(fixed)
     assert "Span: 0.75" in text.replace("\\", "") and "auto" not in text
 
 
 def test_a_lecturers_exercise_starts_with_all_that_is_needed_to_solve_it():
-    text = usual_text(drawn("kmeans-step").document, 2)
+    text = first_text(drawn("kmeans-step").document, 2)
     assert "on the data below" in text and "Stop after step 2" in text and "P1, P2" in text
-    assert "k: 5" in usual_text(document("knn"), None)
-    assert "data" not in usual_text(document("coin"), None)
+    assert "k: 5" in first_text(document("knn"))
+    assert "data" not in first_text(document("coin"))
     report = DirectReporter()(own_exercise().document, None, True)
     asked = {name: question.text for name, question, _ in offered_questions(report)}
     assert "the intercept" in asked["b"]

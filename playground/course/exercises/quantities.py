@@ -39,7 +39,8 @@ def _quantities(part: str, working: dict[str, Any]) -> Iterator[tuple[str, str, 
         for place, column in enumerate(table["columns"]):
             cells = [row[place] for row in table["rows"]]
             name = f"“{column}” in the table “{title}”"
-            yield name, column_question(table, place), f"{part}[{title!r}][{column!r}]", "", cells
+            asked = column_question(title, table, place)
+            yield name, asked, f"{part}[{title!r}][{column!r}]", "", cells
 
 
 def offered_questions(report: Report) -> list[tuple[str, Question, Any]]:

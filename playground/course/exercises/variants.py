@@ -1,5 +1,6 @@
 """A variant: one draw of an exercise's numbers that meets its conditions, with its answers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 
 from playground.course.claims import Reporter
 from playground.course.conditions import Condition, fields_of
+from playground.course.exercises.ambiguity import agree, nudged, reseeded
 from playground.course.exercises.exercise import MOST_ENTRIES, Exercise, Question
 from playground.course.exercises.goals import attempted, broken_rule
 from playground.course.exercises.quantities import reworded
@@ -198,6 +200,28 @@ def _questions(
     return tuple(found)
 
 
+def holds_for(drawn: Variant, others: Iterable[Document], reporter: Reporter) -> bool:
+    """Whether these documents all give the variant's answers."""
+    found = (_answers(drawn.exercise, each, drawn.values, reporter) for each in others)
+    return all(each and agree(drawn.questions, drawn.answers, each) for each in found)
+
+
+def check_settable(exercise: Exercise, reporter: Reporter) -> None:
+    """A lecturer's new exercise can be solved from its sheet, and its variants differ."""
+    own = variant(exercise, 0, reporter)
+    if not holds_for(own, reseeded(own.document), reporter):
+        raise InputError(
+            "Its answers depend on random choices, which a student cannot see. Give the start by "
+            "hand in the settings, or ask for other quantities."
+        )
+    others = (variant(exercise, seed, reporter) for seed in range(1, 7))
+    if exercise.varies and all(agree(own.questions, own.answers, v.answers) for v in others):
+        raise InputError(
+            "The variants all have the same answers. Ask for a quantity that depends on where "
+            "the points are, or give every student the same points."
+        )
+
+
 def _limited(reporter: Reporter) -> Reporter:
     """It remembers its reports, and gives up on conditions that hardly any draw meets."""
     fits = iter(range(MOST_FITS))
@@ -205,7 +229,7 @@ def _limited(reporter: Reporter) -> Reporter:
     @cache
     def report(document: Document, step: int | None, working: bool = False) -> Report:
         if next(fits, None) is None:
-            raise InputError(f"No draw met its conditions in {MOST_FITS} fits.")
+            raise InputError(f"No draw met its conditions, without a tie, in {MOST_FITS} fits.")
         return reporter(document, step, working)
 
     return report
@@ -238,7 +262,10 @@ def _first_fair_draw(exercise: Exercise, seed: int, reporter: Reporter) -> Varia
         is_fair = not _overlaps(document) and _is_fair(exercise, document, values, reporter)
         questions = _questions(exercise, document, reporter) if is_fair else None
         if questions and (answers := _answers(exercise, document, values, reporter)):
-            return Variant(exercise, seed, document, values, answers, questions)
+            drawn = Variant(exercise, seed, document, values, answers, questions)
+            # A recipe rules out ties by its own conditions.
+            if own is None or holds_for(drawn, nudged(document), reporter):
+                return drawn
         if exercise.recipe and not exercise.recipe.is_random:
             raise InputError("Its recipe draws nothing, and the example fails its conditions.")
     raise InputError(f"None of {MOST_DRAWS:,} draws met its conditions.")

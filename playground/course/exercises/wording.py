@@ -9,6 +9,7 @@ from playground.demos.catalog import find_demo
 from playground.demos.spec import Spec, fit_values, with_setting
 from playground.document.state import Document
 from playground.engine.settings import Setting, settings_of
+from playground.figure.panels import Report
 
 LONGEST_VALUE = 200
 
@@ -48,8 +49,8 @@ def with_fixed_settings(document: Document, automatic: dict[str, float]) -> Docu
     return replace(document, specs=tuple(spec if s is document.spec else s for s in document.specs))
 
 
-def usual_text(document: Document, step: int | None) -> str:
-    """In Markdown: the task, the settings as a list, and the query."""
+def usual_text(document: Document, step: int | None, report: Report) -> str:
+    """In Markdown: the task, the query, the conventions, and the settings as a list."""
     task = f"Work through “{document.demo.title}” by hand"
     task += "." if document.input is None else ", on the data below."
     if step == 0:
@@ -58,6 +59,10 @@ def usual_text(document: Document, step: int | None) -> str:
         task += f" Stop after step {step}."
     if document.query:
         task += f" The query point has {', '.join(' = '.join(entry) for entry in document.query)}."
+    if conventions := document.demo.explanation.conventions:
+        task += f" {conventions}"
+    if len(report["model"].get("classes", ())) == 2 and "positive" in report["model"]:
+        task += f" The positive class (+1) is {report['model']['positive']}."
     listed = "\n".join(f"- {escaped(each)}" for each in _settings(document.spec))
     return escaped(task) + (f" Use these settings:\n\n{listed}" if listed else "")
 
@@ -71,7 +76,7 @@ def line_question(name: str, meaning: str) -> str:
     return f"Compute “{name}” ({meaning})"
 
 
-def column_question(table: dict[str, Any], place: int) -> str:
+def column_question(title: str, table: dict[str, Any], place: int) -> str:
     """The student does not see the working's table, so its rows are named."""
     column, rows = table["columns"][place], table["rows"]
     if len(rows) == 1:
@@ -79,7 +84,8 @@ def column_question(table: dict[str, Any], place: int) -> str:
     if place == 0:
         return f"List the {len(rows)} values of “{column}”"
     kind, labels = table["columns"][0] or "row", ", ".join(_label(row[0]) for row in rows)
-    return f"Compute “{column}” for each {kind}, in this order: {labels}"
+    where = "" if kind == "point" else f" in the table “{title}”,"
+    return f"Compute “{column}”{where} for each {kind}, in this order: {labels}"
 
 
 def _label(cell: Any) -> str:

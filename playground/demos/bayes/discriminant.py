@@ -69,6 +69,7 @@ class LDADemo(GenerativeDemo[LDA, LDAModel]):
             "LDA", "Fisher’s linear discriminant", "Gaussian discriminant analysis", "GDA",
             "pooled covariance", "generative classifier",
         ),
+        conventions="Variances are maximum likelihood estimates, which divide by N.",
     )  # fmt: skip
 
     @layer("direction")
@@ -185,6 +186,7 @@ class QDADemo(GenerativeDemo[QDA, DiscriminantModel]):
             "QDA", "Gaussian discriminant analysis", "Gaussian Bayes classifier",
             "regularized discriminant analysis", "generative classifier",
         ),
+        conventions="Variances are maximum likelihood estimates, which divide by N.",
     )  # fmt: skip
 
     def working(self, scene: QDAScene) -> Working:

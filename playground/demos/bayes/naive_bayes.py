@@ -57,6 +57,8 @@ class NaiveBayesDemo(GenerativeDemo[NaiveBayes, NaiveBayesModel]):
             "NB", "Gaussian naive Bayes", "Bayes’ rule", "Bayes theorem",
             "conditional independence", "Laplace smoothing", "generative classifier",
         ),
+        conventions="A numeric feature has a Gaussian in each class. Variances are maximum "
+        "likelihood estimates, which divide by N.",
     )  # fmt: skip
 
     @layer("densities")

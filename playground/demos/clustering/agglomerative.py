@@ -89,6 +89,7 @@ class AgglomerativeDemo(HierarchyDemo[Agglomerative]):
             "UPGMA",
             "Ward’s method",
         ),
+        conventions="A step is one merge.",
     )
 
     def run(

@@ -76,6 +76,7 @@ class DBSCANDemo(ClusteringDemo[DBSCAN, DBSCANModel]):
             "epsilon",
             "MinPts",
         ),
+        conventions="A point counts as one of its own neighbors.",
     )
 
     def preview(

@@ -118,6 +118,8 @@ class MixtureDemo(ClusteringDemo[GaussianMixture, MixtureModel]):
             "AIC",
             "BIC",
         ),
+        conventions="The E step and the M step each count as one step. Variances are maximum "
+        "likelihood estimates, which divide by N.",
     )
 
     def intervene(

@@ -113,7 +113,7 @@ def merge_working(scene: TreeScene) -> Working:
         height = Line(
             "height", FORMULAS[scene.algorithm.linkage], model.tree.heights[left],
             lambda: _linkage(scene, *two_parts(model, left)),
-            f"the linkage distance, over points a of A and b of B{unit_words(scene)}",
+            f"the linkage distance between the two clusters of this merge{unit_words(scene)}",
         )  # fmt: skip
         lines += [*_parts(scene, left, "cluster of this merge"), height]
         tables.append(_history(scene, "Merges", np.arange(len(model.tree) - 1, left - 1, -1)))

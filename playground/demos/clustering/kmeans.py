@@ -72,6 +72,7 @@ class KMeansDemo(NearestCenterDemo[KMeans, KMeansModel]):
             "inertia",
             "elbow method",
         ),
+        conventions="Assigning the points is one step, and moving the centers is another.",
     )
 
     def run(

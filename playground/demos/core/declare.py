@@ -18,6 +18,7 @@ class Explanation:
     tries: tuple[str, ...]  # two or three things to try on the example
     symbols: Mapping[str, str] = field(default_factory=dict)  # each one as plain text, defined
     also_called: tuple[str, ...] = ()  # its other usual names and topics, for search
+    conventions: str = ""  # where textbooks differ, for the text of an exercise
 
 
 @dataclass(frozen=True)

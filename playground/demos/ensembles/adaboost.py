@@ -87,6 +87,7 @@ class AdaBoostDemo(EnsembleDemo):
             "SAMME",
             "exponential loss",
         ),
+        conventions="A step is one round. With two classes, α = ½ ln((1 − ε)/ε).",
     )
 
     def member_name(self, scene: EnsembleScene, index: int) -> str:

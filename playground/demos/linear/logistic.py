@@ -101,6 +101,7 @@ class LogisticDemo(Demo[LogisticRegression, LogisticModel]):
             "Newton’s method",
             "IRLS",
         ),
+        conventions="The loss is the mean log loss, and the weights start at zero.",
     )
 
     def intervene(

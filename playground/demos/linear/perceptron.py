@@ -107,6 +107,8 @@ class PerceptronDemo(Demo[Perceptron, PerceptronModel]):
             "linear separability",
             "mistake bound",
         ),
+        conventions="The points are visited in their order, and y f(x) ≤ 0 is a mistake. A step "
+        "is one mistake with its update.",
     )
 
     def run(

@@ -86,6 +86,7 @@ class SVMDemo(Demo[SVM, SVMModel]):
             "SMO",
             "KKT conditions",
         ),
+        conventions="It minimizes ½‖w‖² + C Σ ξ.",
     )
 
     def grid_scores(self, scene: SVMScene, xs: Array, ys: Array) -> Array | None:

@@ -158,6 +158,7 @@ class KNNDemo(Demo[KNN, KNNModel]):
             "kNN", "k-NN", "1-NN", "nearest neighbor classifier", "majority vote",
             "instance-based learning", "lazy learning", "Voronoi", "Bayes error",
         ),
+        conventions="Points that are tied at the k-th distance share the remaining votes equally.",
     )  # fmt: skip
 
     def working(self, scene: KNNScene) -> Working:

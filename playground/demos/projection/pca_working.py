@@ -14,6 +14,8 @@ from playground.figure.working import Columns, Line, Working, WorkingTable, matr
 
 SUBSCRIPTS = "₁₂₃₄"  # of the components that get lines. The tables have them all
 
+EIGENVECTOR = "a unit eigenvector of the covariance matrix, whose largest entry is positive"
+
 
 def _variance(scene: AnyScene, X: Array, along: Array) -> Term:
     scores = (X - scene.model.mean) @ along
@@ -32,10 +34,10 @@ def matrix_working(scene: AnyScene, X: Array, features: Sequence[str]) -> Workin
     def component(index: int, i: str) -> list[Line]:
         value, vector = model.variances[index], model.components[index]
         return [
-            Line(f"v{i}", "", vector, meaning="a unit eigenvector of the covariance matrix"),
+            Line(f"v{i}", "", vector, meaning=EIGENVECTOR),
             Line(
                 f"λ{i}", f"Σ (v{i}·(x − μ))² / {divisor}", value,
-                lambda: _variance(scene, X, vector), f"the variance along it{units}",
+                lambda: _variance(scene, X, vector), f"the variance along v{i}{units}",
             ),
             Line(
                 f"share of {names[index]}", f"λ{i} / Σ λ", model.explained_variance_ratio[index],

@@ -138,6 +138,7 @@ class RidgeDemo(ShrinkageDemo[Ridge, RidgeModel]):
             "shrinkage",
             "regularization path",
         ),
+        conventions="It minimizes (1/N)‖y − Xw − b‖² + λ‖w‖².",
     )
 
     def working(self, scene: Scene[Ridge, RidgeModel]) -> Working:
@@ -202,6 +203,7 @@ class LassoDemo(ShrinkageDemo[Lasso, LassoModel]):
             "soft thresholding",
             "regularization path",
         ),
+        conventions="It minimizes (1/N)‖y − Xw − b‖² + λ‖w‖₁.",
     )
 
     def working(self, scene: Scene[Lasso, LassoModel]) -> Working:

@@ -78,6 +78,7 @@ class C45Demo(ClassTreeDemo):
             "J48",
             "rule post-pruning",
         ),
+        conventions="Entropies are in bits. A threshold lies halfway between two values.",
     )
 
     @panel("Rules", span=2)

@@ -73,6 +73,7 @@ class CARTDemo(ClassTreeDemo):
             "Gini impurity",
             "cost-complexity pruning",
         ),
+        conventions="A test is x ≤ t, where t lies halfway between two values.",
     )
 
     def equivalent(self, scene: TreeScene) -> Equivalent | None:

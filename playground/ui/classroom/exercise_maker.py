@@ -16,10 +16,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from playground.course.claims import Reporter
 from playground.course.exercises.exercise import MOST_TITLE, Exercise, Question
+from playground.course.exercises.homework import Progress
 from playground.course.exercises.marking import read_numbers
 from playground.course.exercises.quantities import offered_questions
-from playground.course.exercises.variants import can_vary, variant
+from playground.course.exercises.variants import can_vary, check_settable
 from playground.course.exercises.wording import usual_text, with_fixed_settings
 from playground.document.state import Document
 from playground.engine.errors import InputError
@@ -45,7 +47,7 @@ class ExerciseMaker(QDialog):
         self._offered = offered_questions(report)
         self.made: Exercise | None = None
         self.title = QLineEdit(document.demo.title, maxLength=MOST_TITLE)
-        self.text = QPlainTextEdit(usual_text(document, step), tabChangesFocus=True)
+        self.text = QPlainTextEdit(usual_text(document, step, report), tabChangesFocus=True)
         self.conditions = QPlainTextEdit(placeholderText=CONDITIONS, tabChangesFocus=True)
         self.text.setMaximumHeight(130)
         self.conditions.setMaximumHeight(56)
@@ -67,7 +69,7 @@ class ExerciseMaker(QDialog):
             form.addRow(name, field)
         form.addRow(self.problem)
         form.addRow(buttons)
-        self.resize(940, 600)
+        self.resize(1000, 600)
 
     def _table(self) -> QTableWidget:
         table = QTableWidget(len(self._offered), len(COLUMNS))
@@ -75,7 +77,6 @@ class ExerciseMaker(QDialog):
         table.verticalHeader().hide()
         table.setTabKeyNavigation(False)
         table.horizontalHeader().setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
-        table.setColumnWidth(NAME, 240)
         table.setColumnWidth(TOLERANCE, 80)
         for row, (name, question, value) in enumerate(self._offered):
             shown = value_text(value, 4)
@@ -87,6 +88,8 @@ class ExerciseMaker(QDialog):
                 if column == NAME:
                     item.setCheckState(Qt.CheckState.Unchecked)
                 table.setItem(row, column, item)
+        table.resizeColumnToContents(NAME)
+        table.setColumnWidth(NAME, min(table.columnWidth(NAME), 380))
         return table
 
     def _cell(self, row: int, column: int) -> QTableWidgetItem:
@@ -116,9 +119,11 @@ class ExerciseMaker(QDialog):
         except InputError as error:
             self.problem.setText(str(error))
             return
-        if self._waiter.run(
-            lambda reporter, _: [variant(exercise, seed, reporter) for seed in (0, 1)],
-            "The exercise cannot be set.",
-        ):
+
+        def checked(reporter: Reporter, _: Progress) -> bool:
+            check_settable(exercise, reporter)
+            return True
+
+        if self._waiter.run(checked, "The exercise cannot be set."):
             self.made = exercise
             self.accept()

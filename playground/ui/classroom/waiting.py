@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 
 from playground.course.claims import Reporter, report_of
 from playground.course.exercises.homework import Progress
@@ -40,6 +40,9 @@ class Waiter:
             return None
         calls = WorkerCalls(self._controller.worker)
         dialog = QProgressDialog("Working…", "Cancel", 0, 0, self._window)
+        dialog.setBar(QProgressBar(textVisible=False))
+        dialog.setRange(0, 0)
+        dialog.setMinimumWidth(360)
         dialog.setWindowModality(Qt.WindowModality.WindowModal)
         dialog.setMinimumDuration(500)
         dialog.setAutoReset(False)

@@ -37,7 +37,7 @@ def test_overfitting_follows_the_threshold():
         seen = drawing(doc)
         found = report(seen)
         error = 1 - found["metrics"]["train"]["accuracy"]
-        assert dict(doc.demo.stats(seen.scene))["train"] == f"{error:.1%}"
+        assert dict(doc.demo.stats(seen.scene))["train error"] == f"{error:.1%}"
         assert found["model"]["train_error"][0] == pytest.approx(0.5 if threshold else 0, abs=0.05)
 
 

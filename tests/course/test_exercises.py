@@ -364,6 +364,17 @@ def test_an_exercise_that_rests_on_a_random_start_is_refused():
     check_settable(asking(given, "μ₁", step=2, varies=True), DirectReporter())
 
 
+def test_a_middle_step_is_refused_even_where_random_starts_soon_agree():
+    with pytest.raises(InputError, match="random choices"):
+        check_settable(asking(document("kmeans", SIX, k=2), "WSS", step=2), DirectReporter())
+
+
+def test_the_perceptron_always_makes_the_third_update_that_is_asked_for():
+    for seed in range(20):
+        each = drawn("perceptron-updates", seed)
+        assert DirectReporter()(each.document, None)["model"]["mistakes"] >= 3
+
+
 def test_variants_that_all_have_one_key_are_refused():
     with pytest.raises(InputError, match="same answers"):
         check_settable(asking(document("lda", SIX), "P(Red)", varies=True), DirectReporter())

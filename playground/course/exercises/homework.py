@@ -41,7 +41,10 @@ def draw_sheets(
         raise InputError(f"The seed must be a whole number from 0 to {MAX_SEED}.")
     for exercise in exercises:
         if count > 1 and not exercise.has_variants:
-            raise exercise.fault(f"Its numbers are fixed, so it cannot give {count} variants.")
+            raise exercise.fault(
+                f"Its numbers are fixed, so it cannot give {count} variants. Leave it out in "
+                "Exercises ▸ Homework, and print one sheet of it for everybody."
+            )
     seeds = [stream(seed, f"homework {exercise.id or exercise.title}") for exercise in exercises]
     used: set[object] = set()
 

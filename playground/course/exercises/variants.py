@@ -206,15 +206,21 @@ def holds_for(drawn: Variant, others: Iterable[Document], reporter: Reporter) ->
     return all(each and agree(drawn.questions, drawn.answers, each) for each in found)
 
 
+def _starts_at_random(document: Document, reporter: Reporter) -> bool:
+    first, *others = (reporter(each, 0).get("model") for each in (document, *reseeded(document)))
+    return any(other != first for other in others)
+
+
 def check_settable(exercise: Exercise, reporter: Reporter) -> None:
     """A lecturer's new exercise can be solved from its sheet, and its variants differ."""
     own = variant(exercise, 0, reporter)
-    if not holds_for(own, reseeded(own.document), reporter):
+    is_midway = exercise.step is not None and _starts_at_random(own.document, reporter)
+    if is_midway or not holds_for(own, reseeded(own.document), reporter):
         raise InputError(
             "Its answers depend on random choices, which a student cannot see. Give the start by "
             "hand in the settings, or ask for other quantities."
         )
-    others = (variant(exercise, seed, reporter) for seed in range(1, 7))
+    others = (variant(exercise, seed, reporter) for seed in range(1, 25))
     if exercise.varies and all(agree(own.questions, own.answers, v.answers) for v in others):
         raise InputError(
             "The variants all have the same answers. Ask for a quantity that depends on where "

@@ -87,7 +87,8 @@ class AdaBoostDemo(EnsembleDemo):
             "SAMME",
             "exponential loss",
         ),
-        conventions="A step is one round. With two classes, α = ½ ln((1 − ε)/ε).",
+        conventions="Step 0 is round 1, step 1 is round 2, and so on. A stump has the split of "
+        "least weighted Gini impurity. With two classes, α = ½ ln((1 − ε)/ε).",
     )
 
     def member_name(self, scene: EnsembleScene, index: int) -> str:

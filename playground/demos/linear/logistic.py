@@ -101,7 +101,8 @@ class LogisticDemo(Demo[LogisticRegression, LogisticModel]):
             "Newton’s method",
             "IRLS",
         ),
-        conventions="The loss is the mean log loss, and the weights start at zero.",
+        conventions="It minimizes the mean log loss plus λ‖w‖², or λ‖w‖₁ with the L1 norm. The "
+        "weights start at zero.",
     )
 
     def intervene(

@@ -34,5 +34,5 @@ class ID3Demo(ClassTreeDemo):
             "Hᵥ": "the entropy of that branch",
         },
         also_called=("decision tree", "information gain", "entropy", "Iterative Dichotomiser"),
-        conventions="Entropies are in bits.",
+        conventions="Entropies are in bits. A number’s range is cut into bins of equal width.",
     )

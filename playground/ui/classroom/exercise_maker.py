@@ -55,7 +55,11 @@ class ExerciseMaker(QDialog):
         self.varies.setToolTip(
             "Generated points are drawn again, and whole numbers move by up to 1"
         )
-        self.varies.setEnabled(can_vary(document))
+        if not can_vary(document):
+            self.varies.setEnabled(False)
+            self.varies.setText(
+                "Only generated points, or a small table of whole numbers, can vary"
+            )
         self.quantities = self._table()
         self.problem = label(name="problem", wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)

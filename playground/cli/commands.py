@@ -24,6 +24,7 @@ from playground.demos.shared.composition import layer_names
 from playground.demos.spec import Spec, all_settings, values_of
 from playground.document.comparing import tile_names
 from playground.document.state import Document
+from playground.engine.base import Task
 from playground.engine.errors import InputError
 from playground.figure.text import count, number
 from playground.runner.drawing import Drawing, ViewSpec, finished_run
@@ -181,7 +182,7 @@ def run(arguments: Namespace) -> None:
         print(f"features {_brief(result['features'])[1:-1]}{target}")
     print(f"Step {result['step']:,} of {result['steps'] - 1:,}. {result['caption']}")
     for name, tile in zip(tile_names(document), result.get("comparison", ()), strict=False):
-        print(f"{name}: {tile.get('error') or 'scores by fold ' + _brief(tile['fold_scores'])}")
+        print(f"{name}: {tile.get('error') or _by_fold(tile['fold_scores'], document.task)}")
     for title, values in (*result["metrics"].items(), ("model", result["model"])):
         if values:
             print(f"\n{title}", *(f"  {k:<18} {_brief(v)}" for k, v in values.items()), sep="\n")
@@ -189,6 +190,12 @@ def run(arguments: Namespace) -> None:
         print(f"\n{written}")
     if "new" in result["predictions"]:
         print(f"\npredictions for the new rows\n  {_brief(result['predictions']['new'])}")
+
+
+def _by_fold(scores: list[float | None] | None, task: Task) -> str:
+    name = {Task.CLASSIFY: "accuracy", Task.REGRESS: "RMSE"}.get(task, "silhouette")
+    mean = float(np.mean(np.array(scores or [None], dtype=float)))
+    return f"mean {name} {_brief(mean)}, scores by fold {_brief(scores)}"
 
 
 def _brief(value: Any) -> str:

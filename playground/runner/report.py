@@ -11,7 +11,7 @@ from playground.demos.core.problem import Rows
 from playground.demos.core.query import typed_query
 from playground.demos.core.scene import AnyScene
 from playground.demos.core.step_panels import whole_working
-from playground.demos.shared.comparison import cross_validate
+from playground.demos.shared.comparison import cross_validate, unusable_notes, unusable_rows
 from playground.demos.spec import Spec, values_of
 from playground.engine.base import Task
 from playground.engine.work import finish
@@ -109,13 +109,17 @@ def report(drawing: Drawing, compared: bool = True) -> dict[str, Any]:
         predictions["new"] = new_predictions(drawing)
         content["notes"] += unpredicted_notes(drawing)
     if compared and len(drawing.document.specs) > 1:
-        content["comparison"] = [_tile(drawing, i) for i in range(len(drawing.document.specs))]
+        tiles = [
+            finish(tile(drawing, i, gesture=False)) for i in range(len(drawing.document.specs))
+        ]
+        unusable = unusable_rows([scene, *(each.scene for each in tiles if not each.error)])
+        content["comparison"] = [_tile(each, unusable) for each in tiles]
+        content["notes"] += unusable_notes(unusable)
     return dict(plain(content))
 
 
-def _tile(main: Drawing, index: int) -> dict[str, Any]:
-    drawing = finish(tile(main, index, gesture=False))
+def _tile(drawing: Drawing, unusable: frozenset[int]) -> dict[str, Any]:
     if drawing.error:
         return {"demo": drawing.run.demo.id, "error": explain(drawing.error)}
-    found = finish(cross_validate(drawing.scene))
+    found = finish(cross_validate(drawing.scene, None, unusable))
     return report(drawing, compared=False) | {"fold_scores": found and found.scores}

@@ -118,7 +118,9 @@ class MixtureDemo(ClusteringDemo[GaussianMixture, MixtureModel]):
             "AIC",
             "BIC",
         ),
-        conventions="The E step and the M step each count as one step. Variances are maximum "
+        conventions="Unless they are given, the starting weights are equal, and each starting "
+        "variance is that feature’s variance divided by k. "
+        "The E step and the M step each count as one step. Variances are maximum "
         "likelihood estimates, which divide by N.",
     )
 
@@ -241,9 +243,11 @@ class MixtureDemo(ClusteringDemo[GaussianMixture, MixtureModel]):
     @panel("AIC and BIC")
     def criteria(self, scene: MixtureScene) -> Iterator[Panel | None]:
         algorithm, X = scene.algorithm, scene.data.train.X
-        rows = []
+        rows: list[tuple[int, float, float]] = []
         collapsed = []
-        for k in range(1, min(max(6, algorithm.k + 2), 20, len(X)) + 1):
+        for k in range(1, min(20, len(X)) + 1):
+            if k > max(6, algorithm.k + 2) and np.argmin([row[2] for row in rows]) < k - 2:
+                break  # BIC is past its lowest
             model = scene.model
             if k != algorithm.k:
                 # AIC and BIC move in whole units, so the other fits can stop sooner.

@@ -151,6 +151,10 @@ class Demo(Generic[A, M]):
         """The object that the shared pictures judge: the step's model, or a part of it."""
         return scene.model
 
+    def scored_rows(self, scene: Scene[A, M]) -> tuple[Rows, Rows]:
+        """The rows that the predictor was fitted to, and those that it is tested on."""
+        return scene.data.train, scene.data.test
+
     # The canvas
 
     def canvas(self, scene: Scene[A, M]) -> Panel:

@@ -30,6 +30,9 @@ class Rows:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def take(self, chosen: Array) -> "Rows":
+        return Rows(self.X[chosen], self.y[chosen], self.ids[chosen], self.xy[chosen])
+
 
 class Problem:
     """`classes` names the classes that have points, in order, and `slots` gives their colors.

@@ -225,6 +225,7 @@ class EnsembleErrorDemo(Demo[EnsembleError, ErrorParts]):
         for name, values in model.terms().items():
             if name != "noise" or model.noise is not None:
                 (label, color), above = TERMS[name], below + values[picks]
+                label += " + noise" * (name == "bias" and scene.model.noise is None)
                 marks.append(Area(name, band(xs, below, above), color, 0.5, label=label))
                 below = above
         marks += [

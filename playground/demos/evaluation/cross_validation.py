@@ -10,7 +10,7 @@ from playground.demos.core.declare import Example, Explanation, panel
 from playground.demos.core.kinds.canvas import data_points, point_size, rings, step_plot
 from playground.demos.core.kinds.classifier import mistakes
 from playground.demos.core.layers import Depth, layer
-from playground.demos.core.memos import per_fit
+from playground.demos.core.memos import per_fit, per_step
 from playground.demos.core.problem import Rows
 from playground.demos.core.scene import Fit, Scene
 from playground.demos.evaluation.shared import EvaluationDemo
@@ -54,6 +54,14 @@ def _scored(scene: FoldScene, fold: Fold) -> Fold:
         return fold
     losses = [_loss_at(scene, step, rule) for step in range(len(fold.mean_losses))]
     return replace(fold, mean_losses=np.array(losses))
+
+
+@per_step
+def _split_rows(scene: FoldScene) -> tuple[Rows, Rows]:
+    data, split = scene.data, scene.model.split
+    return data.train.take(split.train), data.test if len(data.test) else data.train.take(
+        split.test
+    )
 
 
 class CrossValidationDemo(EvaluationDemo[CrossValidation, Fold]):
@@ -102,6 +110,10 @@ class CrossValidationDemo(EvaluationDemo[CrossValidation, Fold]):
         if fit.data.imputer:
             arguments |= {"X": fit.data.unfilled, "imputer": fit.data.imputer}
         return algorithm.steps(**arguments, standardize=rescaled_columns(fit))
+
+    def scored_rows(self, scene: FoldScene) -> tuple[Rows, Rows]:
+        """The shared panels are about this split, whose tested rows stand in for held-out ones."""
+        return _split_rows(scene)
 
     @layer("points", Depth.POINTS)
     def dots(self, scene: FoldScene) -> list[Mark]:
@@ -220,8 +232,7 @@ class CrossValidationDemo(EvaluationDemo[CrossValidation, Fold]):
     def metrics(self, scene: FoldScene, rows: Rows | None) -> dict[str, Any]:
         """The training scores are on the rows that this split's model was trained on."""
         if rows is scene.data.train and rows is not None:
-            own = scene.model.split.train
-            rows = Rows(rows.X[own], rows.y[own], rows.ids[own], rows.xy[own])
+            rows = _split_rows(scene)[0]
         return super().metrics(scene, rows)
 
     def report(self, scene: FoldScene) -> dict[str, Any]:

@@ -96,11 +96,20 @@ def _errors(scene: FitScene, trial: Experiment, **settings: Any) -> Work[Errors]
     return known[key]
 
 
+def _grid_values(declared: Setting) -> list[float]:
+    """A whole number such as a degree skips none of its first values."""
+    if declared.kind == "int" and not declared.log:
+        values = values_along(declared, 16)
+        if values[1:2] == [values[0] + 1]:
+            return values[:12]
+    return values_along(declared, GRID_VALUES)
+
+
 def _grid(scene: FitScene) -> tuple[Setting, Setting, list[dict[str, float]]]:
     """The setting across, the one up, and their values in each cell, row by row."""
     across = varied(scene)
     up = varied_setting(scene.algorithm.model, scene.options(OverfittingOptions).also, across.name)
-    pairs = product(values_along(up, GRID_VALUES), values_along(across, GRID_VALUES))
+    pairs = product(_grid_values(up), _grid_values(across))
     return across, up, [{across.name: x, up.name: y} for y, x in pairs]
 
 
@@ -231,7 +240,7 @@ class OverfittingDemo(EvaluationDemo[Overfitting, Judged]):
         """A click on a cell takes its two settings."""
         across, up, cells = _grid(scene)
         trial = _experiment(scene)
-        xs, ys = values_along(across, GRID_VALUES), values_along(up, GRID_VALUES)
+        xs, ys = _grid_values(across), _grid_values(up)
         row, column = np.divmod(np.arange(len(cells)), len(xs))
         rects = np.column_stack([column - 0.47, row - 0.47, column + 0.47, row + 0.47])
         clicks = tuple(SetSettings({f"model.{n}": v for n, v in cell.items()}) for cell in cells)
@@ -255,7 +264,13 @@ class OverfittingDemo(EvaluationDemo[Overfitting, Judged]):
                     Points("best", curve(column[[best]], row[[best]]), "good", "star", 11),
                 ]
                 stats = (("best", error_text(errors[best], scene.task)),)
-                yield Plot(marks, x, y, title="Held-out error", stats=stats)
+                place = " and ".join(f"{name} = {number(at)}" for name, at in cells[best].items())
+                notes = [f"Darker is worse. The best has {place}."]
+                notes += ["Blank cells could not be fitted."] * bool(
+                    np.isnan(errors[: index + 1]).any()
+                )
+                notes += [NO_TEST] * (not len(scene.data.test))
+                yield Plot(marks, x, y, title="Held-out error", stats=stats, notes=tuple(notes))
 
     def hover(self, scene: FitScene, key: str, index: int) -> Answer:
         if key != "cells":

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from math import comb
 from typing import Any
 
 import numpy as np
@@ -222,14 +221,12 @@ class BayesianRegressionDemo(ObservingDemo[BayesianRegression, BayesianRegressio
         model, algorithm = scene.model, scene.algorithm
         if not model.seen:
             return Panel(message="Without points, no degree is favored.")
-        X, y = scene.data.train.X[: model.seen], model.y[: model.seen]
-        settled: dict[str, Any] = model.automatic
-        for degree in range(9, -1, -1):
-            with suppress(InputError):
-                fullest = replace(algorithm, degree=degree, **settled).posterior(X, y)
-                break
-        sizes = [comb(X.shape[1] + lower, lower) for lower in range(degree + 1)]
-        found = fullest.log_evidences[np.subtract(sizes, 1)].tolist()
+        found: list[float] = []
+        with suppress(InputError):  # a high degree may have too many terms
+            for degree in range(10):  # each has its own automatic noise
+                whole = replace(algorithm, degree=degree).posterior(scene.data.train.X, model.y)
+                so_far = whole if model.seen == whole.seen else replace(whole, seen=model.seen)
+                found.append(float(so_far.log_evidences[-1]))
         xy, best = curve(np.arange(len(found)), np.array(found)), int(np.argmax(found))
         # A degree that is far too low scores so badly that it would flatten the rest.
         depth = max(10.0, 1.6 * (found[best] - min(found[best:])))

@@ -95,7 +95,8 @@ class ShrinkageDemo(BasisDemo[A, M]):
             errors = np.linalg.norm(R[:, -1] - weights @ R[:, :-1].T, axis=1) / np.sqrt(len(rows))
             marks.append(Lines(name, curve(penalties, errors), color, label=name))
         cursor, across = self._cursor(scene, penalties)
-        return Plot([*marks, cursor], across, Axis("RMSE"))
+        notes = () if len(scene.data.test) else ("To choose λ, hold some points out.",)
+        return Plot([*marks, cursor], across, Axis("RMSE"), notes=notes)
 
 
 class RidgeDemo(ShrinkageDemo[Ridge, RidgeModel]):

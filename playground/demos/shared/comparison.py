@@ -1,6 +1,6 @@
 """The panels of a comparison: where two models disagree, all together, and their scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from time import process_time
 
@@ -32,7 +32,7 @@ from playground.figure.edits import ChooseTile
 from playground.figure.margins import is_large
 from playground.figure.marks import Area, Dash, Image, Lines, Mark, Points, Rect, band
 from playground.figure.panels import Axis, Panel, Plot, Size, Table
-from playground.figure.text import fixed, number, percent
+from playground.figure.text import count, fixed, number, percent
 
 FOLDS, MOST_SILHOUETTES = 5, 1000
 # Tiles take colors from the far end of the palette, apart from the first classes'.
@@ -55,17 +55,29 @@ class Validated:
     seconds: float  # the median time of a fit
 
 
+def unusable_rows(scenes: Iterable[AnyScene]) -> frozenset[int]:
+    """The ids of the rows that some of these models leave out for their gaps, and others take."""
+    used = [{*s.data.train.ids.tolist(), *s.data.test.ids.tolist()} for s in scenes]
+    return frozenset(set.union(*used) - set.intersection(*used))
+
+
+def unusable_notes(unusable: frozenset[int]) -> tuple[str, ...]:
+    rows = count(len(unusable), "row")
+    return (f"Scored without {rows} with gaps, which not every model takes.",) * bool(unusable)
+
+
 @resumable
 def cross_validate(
-    scene: AnyScene, rule: tuple[float, int] | None = None
+    scene: AnyScene, rule: tuple[float, int] | None = None, unusable: frozenset[int] = frozenset()
 ) -> Work[Validated | None]:
     """Accuracy or RMSE on each fold. A clusterer has no answers to be tested on, so it gets the
-    silhouette of each fold's own fit. Every tile has the same folds.
+    silhouette of each fold's own fit. Every tile has the same folds, without the `unusable` rows.
 
     The result is kept for each threshold `rule`.
     """
-    train, task, fit = scene.data.train, scene.task, scene.fit
-    data, unfilled = scene.data, scene.data.unfilled
+    data, task, fit = scene.data, scene.task, scene.fit
+    usable = ~np.isin(data.train.ids, list(unusable))
+    train, unfilled = data.train.take(usable), data.unfilled[usable]
     trainer = Trainer(
         scene.algorithm, fit.rng("fit"), data.categorical, rescaled_columns(fit), data.imputer
     )
@@ -219,14 +231,16 @@ class ComparisonPanels:
         marks: list[Mark] = [DIAGONAL]
         positive = decision(tiles.scenes.get(tiles.pair[0], first)).positive
         named = "AUC " if is_large(tiles.size) else ""
+        unusable = unusable_rows(tiles.scenes.values())
         for index, scene in tiles.scenes.items():
-            if roc := roc_of(scene, judged(scene)[0], positive):
+            rows = judged(scene)[0]
+            rows = rows.take(~np.isin(rows.ids, list(unusable))) if unusable else rows
+            if len(rows) and (roc := roc_of(scene, rows, positive)):
                 xy = np.column_stack([roc.false_positive_rate, roc.true_positive_rate])
                 marks.append(_line(tiles, index, xy, f" ({named}{fixed(roc.auc, 2)})"))
         title = f"ROC and AUC of {first.data.classes[positive]}, {judged(first)[1]}"
-        return Plot(
-            marks, Axis("false positive rate", UNIT), Axis("true positive rate", UNIT), title=title
-        )
+        x, y = Axis("false positive rate", UNIT), Axis("true positive rate", UNIT)
+        return Plot(marks, x, y, title=title, notes=unusable_notes(unusable))
 
     @panel("Cross-validated")
     def cross_validated(self, tiles: Tiles) -> Iterator[Panel | None]:
@@ -236,8 +250,9 @@ class ComparisonPanels:
         rows = [
             (label, "…" if i in tiles.scenes else "–", "") for i, label in enumerate(tiles.names)
         ]
+        unusable = unusable_rows(tiles.scenes.values())
         for index, scene in tiles.scenes.items():
-            found = yield from cross_validate(scene, threshold_rule(scene))
+            found = yield from cross_validate(scene, threshold_rule(scene), unusable)
             cells = ("–", "")
             if found is not None:
                 mean, spread = found.scores.mean(), found.scores.std(ddof=1)
@@ -256,4 +271,5 @@ class ComparisonPanels:
                 fill_alpha=np.repeat([0.14 * (i in tiles.pair) for i in range(len(rows))], 3),
                 clicks=tuple(ChooseTile(i, rival=True) for i in range(len(rows)) for _ in range(3)),
                 title=f"{FOLDS}-fold scores",
+                notes=unusable_notes(unusable),
             )

@@ -268,7 +268,8 @@ class ClassifierKind(Kind):
 
 def mistakes(scene: AnyScene, among: Array | None = None) -> Points:
     """A cross on every point that the model gets wrong, or on those `among` these ids."""
-    wrong = [(rows, verdicts(scene, rows).labels != rows.y) for rows, _ in scored(scene)]
+    sets = filter(len, (scene.data.train, scene.data.test))
+    wrong = [(rows, verdicts(scene, rows).labels != rows.y) for rows in sets]
     xy = np.vstack([rows.xy[mask] for rows, mask in wrong])
     ids = np.concatenate([rows.ids[mask] for rows, mask in wrong])
     if among is not None:

@@ -159,6 +159,10 @@ def _sample_note(scene: AnyScene, most: int) -> tuple[str, ...]:
     return (f"Silhouettes: a sample of {most:,} points.",) if sampled else ()
 
 
+def _still_rising(silhouettes: list[float]) -> bool:
+    return int(np.nan_to_num(silhouettes, nan=-1).argmax()) == len(silhouettes) - 1
+
+
 class ClustererKind(Kind):
     name = "clusterer"
     first_panels = ("silhouette", "against-k")
@@ -275,14 +279,16 @@ class ClustererKind(Kind):
         if "k" not in settings_of(type(algorithm)):
             yield Panel(message="This method finds the number of clusters by itself.")
             return
-        scores = []
+        scores: list[tuple[int, float, float]] = []
         most = len(last.tree) if isinstance(last, Hierarchy) else len(scene.data.train)
         rows = None
         if most > REPORTED_SILHOUETTES and not isinstance(last, Hierarchy):
             rows = _sampled(scene, np.zeros(most), REPORTED_SILHOUETTES)
             sample = scene.data.trained_on(scene.data.train.X[rows], scene.data.train.y[rows])
             scene = scene.changed(fit=replace(scene.fit, problem=sample))
-        for k in range(1, min(max(8, algorithm.k + 2), 20, most) + 1):
+        for k in range(1, min(20, most) + 1):
+            if k > max(8, algorithm.k + 2) and not _still_rising([row[2] for row in scores]):
+                break
             model = last
             if isinstance(last, Hierarchy):
                 labels = last.tree.cut(k)

@@ -105,23 +105,23 @@ class Kind:
 
 def judged(scene: AnyScene) -> tuple[Rows, str]:
     """The rows that the small panels score, held-out ones if there are any, and their name."""
-    data = scene.data
-    return (data.test, "test") if len(data.test) else (data.train, "train")
+    train, test = scene.demo.scored_rows(scene)
+    return (test, "test") if len(test) else (train, "train")
 
 
 def scored(scene: AnyScene) -> list[tuple[Rows, str]]:
     """The training rows and, if there are any, the held-out ones."""
-    sets = ((scene.data.train, "train"), (scene.data.test, "test"))
+    sets = zip(scene.demo.scored_rows(scene), ("train", "test"), strict=True)
     return [(rows, name) for rows, name in sets if len(rows)]
 
 
 def on_scored_rows(scene: AnyScene, working: Callable[[Rows], Working]) -> dict[str, Working]:
     """A working for the training rows, and one for the test rows with "test" before each name."""
-    parts = {}
-    if len(scene.data.train):
-        parts["On the training points"] = working(scene.data.train)
-    if len(scene.data.test):
-        test = working(scene.data.test)
+    parts, (train, held_out) = {}, scene.demo.scored_rows(scene)
+    if len(train):
+        parts["On the training points"] = working(train)
+    if len(held_out):
+        test = working(held_out)
         parts["On the test points"] = Working(
             [replace(line, name=f"test {line.name}") for line in test.lines],
             [replace(table, name=f"test {table.name}") for table in test.tables],

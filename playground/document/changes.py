@@ -400,7 +400,7 @@ def apply(document: Document, edit: edits.Edit) -> Document:
                 return document
             row = int(rows[0])
             return replace(document, input=editing.type_cell(document.dataset, row, column, text))
-        case edits.SetInput(data):
+        case edits.SetInput(data) if document.demo.suits(build(spec), data):
             return replace(document, input=editing.edited(data))
     return document
 

@@ -13,6 +13,7 @@ from playground.cli.show import show
 from playground.course import lessons
 from playground.course.lessons import Lesson, Slide
 from playground.document import files
+from playground.document.changes import choose_demo
 from playground.document.opening import saved_in
 from playground.document.state import View
 from playground.ui.app import FinderFiles
@@ -160,3 +161,13 @@ def test_the_window_starts_on_a_file_that_cannot_be_opened(name, user, tmp_path,
     arguments = parser(None).parse_args([str(tmp_path / name)])
     user.open("svm").answering(lambda: show(arguments), press("OK", read))
     assert windows[0].files.path is None and windows[0].close()
+
+
+def test_a_cell_that_is_left_open_does_not_put_its_table_into_the_next_demo(user):
+    user.open("matrix-factorization").click(user.on(index=1))
+    editor = user.view().editor
+    editor.setText("2")
+    user.controller.change(lambda doc: choose_demo(doc, "regression-tree"))
+    editor.editingFinished.emit()
+    assert user.settle().view().editor is None
+    assert files.loads(files.dumps(user.document, user.controller.view))[0].dataset is not None

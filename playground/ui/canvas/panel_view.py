@@ -379,21 +379,34 @@ class PanelView(PlotView):
         editor.setAlignment(Qt.AlignmentFlag.AlignCenter)
         editor.setGeometry(QRect(left, top - 2, max(48, right - left), bottom - top + 4))
 
+        opened = self.controller.document
+
+        def is_outdated() -> bool:
+            """A shortcut can bring another demo or other data while the cell is open."""
+            now = self.controller.document
+            return now.input is not opened.input or now.spec.demo != opened.spec.demo
+
+        def close_if_outdated() -> None:
+            if is_outdated():
+                finish()
+
         def finish() -> None:
             if self.editor is not editor:
                 return
             self.editor = None
+            self.controller.document_changed.disconnect(close_if_outdated)
             if editor.hasFocus():
                 self.setFocus()
             editor.hide()
             editor.deleteLater()
             try:
-                if editor.text() != table.cells[row][column]:
+                if editor.text() != table.cells[row][column] and not is_outdated():
                     self.controller.apply(typing.edit(row, column, editor.text()))
             except InputError as error:
                 self.controller.complained.emit(str(error))
 
         editor.editingFinished.connect(finish)
+        self.controller.document_changed.connect(close_if_outdated)
         editor.selectAll()
         editor.show()
         editor.setFocus()

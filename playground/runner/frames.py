@@ -27,6 +27,8 @@ def _checked(count: int) -> int:
 
 def timeline_frames(steps: int, count: int | None) -> list[Frame]:
     """Every step, or `count` of them, evenly spread and ending on the last."""
+    if not steps:
+        raise InputError("There is no fit to animate yet. Wait for it, or mend what it reports.")
     count = min(steps, USUAL_FRAMES if count is None else _checked(count))
     chosen = np.rint(np.linspace(steps - 1, 0, count))[::-1].astype(int).tolist()
     return [Frame(step, label=f"step {step:,} of {steps - 1:,}") for step in chosen]

@@ -12,7 +12,9 @@ from PIL import Image
 from playground.cli.main import main
 from playground.document import files
 from playground.document.state import View
+from playground.engine.errors import InputError
 from playground.figure.colors import THEMES
+from playground.runner.frames import timeline_frames
 from tests.support import document, points
 
 
@@ -85,3 +87,8 @@ def test_a_transparent_background_and_a_print_theme_that_reads_in_gray(tmp_path,
         assert image.getpixel((2, 2))[3] == 0
     grays = THEMES["print"].rgb(np.arange(5)) @ [0.299, 0.587, 0.114]
     assert np.abs(np.diff(grays)).min() > 60
+
+
+def test_an_animation_of_a_fit_without_steps_is_refused():
+    with pytest.raises(InputError, match="no fit to animate"):
+        timeline_frames(0, None)

@@ -219,3 +219,13 @@ def test_any_range_is_drawn(ends, log, qapp):
     for axis in (Axis("a", log=log), Axis("a", ends, log=log)):
         for plot in (Plot([line], axis, axis), Plot([line], axis, Axis(), equal=not log)):
             assert exported(plot, (280, 200)).min() < 200
+
+
+def test_a_fault_in_painting_is_reported_and_does_not_reach_qt(user, monkeypatch):
+    faults = []
+    user.open("knn")
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.excepthook", lambda kind, *_: faults.append(kind))
+        patch.setattr("playground.ui.plots.items.clip", lambda *_: 1 / 0)
+        user.view().viewport().grab()
+    assert set(faults) == {ZeroDivisionError}

@@ -16,6 +16,7 @@ from playground.figure.margins import is_large
 from playground.figure.panels import Axis, Size
 from playground.figure.text import number
 from playground.ui.plots.ink import clip, elided, font, pen, qcolor, text_width, write
+from playground.ui.plots.items import faults_reported
 
 TICK = 4
 REACH = 60  # pixels by which words may pass the axis's ends
@@ -106,6 +107,7 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
             texts, self._unit = short_texts(multiples, spacing * scale, large=1e4)
         return texts
 
+    @faults_reported()
     def paint(self, painter: QPainter, *_: Any) -> None:
         """Straight to the painter with ordinary pens, so that it scales whole, in exports too."""
         self._unit, self._tickLevels = "", self._named_ticks()

@@ -1,6 +1,8 @@
 """The items that show marks in a ViewBox, and the trim around it."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,15 @@ from playground.ui.plots.ink import clip
 from playground.ui.plots.painters import prepare
 from playground.ui.plots.rasters import image_colors
 from playground.ui.plots.surface import Paint, Surface
+
+
+@contextmanager
+def faults_reported() -> Iterator[None]:
+    """For an item's `paint`. An exception that reaches Qt from there can crash the process."""
+    try:
+        yield
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
 
 
 class MarkItem(pg.GraphicsObject):  # type: ignore[misc]
@@ -40,6 +51,7 @@ class MarkItem(pg.GraphicsObject):  # type: ignore[misc]
     def boundingRect(self) -> QRectF:
         return self._bounds
 
+    @faults_reported()
     def paint(self, painter: QPainter, *_: Any) -> None:
         if self._shown:
             self._paint = self._paint or prepare(*self._shown)
@@ -67,6 +79,7 @@ class RasterItem(pg.ImageItem):  # type: ignore[misc]
             start, end = np.where(surface.frame.log, logs, corners).tolist()
             self.setRect(QRectF(QPointF(*start), QPointF(*end)))
 
+    @faults_reported()
     def paint(self, painter: QPainter, *rest: Any) -> None:
         own = painter.worldTransform()
         painter.setWorldTransform(self.getViewWidget().to_device)
@@ -98,6 +111,7 @@ class TrimItem(pg.GraphicsObject):  # type: ignore[misc]
     def boundingRect(self) -> QRectF:
         return self._rect
 
+    @faults_reported()
     def paint(self, painter: QPainter, *_: Any) -> None:
         if self._paint and not self._rect.isEmpty():
             clip(painter, self._rect)

@@ -68,7 +68,7 @@ def bag_working(scene: EnsembleScene, out_of_bag_error: Callable[[], float]) -> 
         pairs = zip(model.each(train.X), unseen, strict=True)
         sums = np.asarray(sum(outputs * counts[:, None] for outputs, counts in pairs))
         kept = unseen.any(axis=0)
-        rows = Rows(train.X[kept], train.y[kept], train.ids[kept], train.xy[kept])
+        rows = train.take(kept)
         return sums[kept] / unseen.sum(axis=0)[kept, None], rows
 
     def columns(rows: Array) -> Columns:
